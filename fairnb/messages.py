@@ -1,0 +1,48 @@
+"""How the package speaks to its user: errors, notices and progress, in a terminal or a notebook."""
+
+import difflib
+import html
+import sys
+from collections.abc import Iterable
+from typing import Any
+
+
+class InputError(ValueError):
+    """Bad input. The message names the input, the cause and the mend."""
+
+    def _render_traceback_(self) -> list[str]:
+        """IPython shows this in place of a traceback."""
+        return [f"InputError: {self}"]
+
+
+def nearest(word: str, known: Iterable[str]) -> str:
+    """A sentence to end an error with: the likeliest intended name, or else all of them."""
+    names = [str(name) for name in known]
+    close = difflib.get_close_matches(str(word), names, n=1)
+    if close:
+        return f"Did you mean {close[0]!r}?"
+    return f"Choose from: {', '.join(names[:30])}{', ...' if len(names) > 30 else ''}."
+
+
+def in_notebook() -> bool:
+    """Whether this process is a Jupyter kernel."""
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    return hasattr(shell, "kernel")
+
+
+def notice(text: str) -> None:
+    """Tell the user something that bears on the result. `text` is plain text."""
+    if in_notebook():
+        from IPython.display import display
+
+        note = f'<p class="fairnb-notice"><strong>Note.</strong> {html.escape(text)}</p>'
+        display({"text/html": note, "text/plain": f"Note. {text}"}, raw=True)
+    else:
+        print(f"Note. {text}", file=sys.stderr)
+
+
+def progress(total: int, description: str, unit: str = "prompt") -> Any:
+    """A tqdm bar with time left, to use in a `with` block. It is silent when there is no work."""
+    from tqdm.auto import tqdm
+
+    return tqdm(total=total, desc=description, unit=unit, disable=total == 0, smoothing=0.1)
