@@ -1,0 +1,1 @@
+"""Language models, local or behind an endpoint, and the cache of their answers."""
