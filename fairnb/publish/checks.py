@@ -1,0 +1,131 @@
+"""Turn given values into `Parameters`, or into one message that says what is wrong."""
+
+import os
+import re
+from collections.abc import Collection, Iterator, Mapping
+from pathlib import PurePath
+from typing import Any
+from urllib.parse import urlsplit
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from fairnb.messages import InputError, nearest
+from fairnb.publish.parameters import IMPLIED, PATHS, Parameters
+
+NAMES = tuple(Parameters.model_fields)
+
+
+def accepted(declared: Collection[str]) -> set[str]:
+    """The names that a chapter takes, given those in its `parameters` cell."""
+    return {"out", *declared, *(name for key in declared for name in IMPLIED.get(key, ()))}
+
+
+def check_names(given: Collection[str], known: Collection[str] = ()) -> None:
+    """Refuse a name that is neither one of the package's parameters nor in `known`."""
+    names = [*NAMES, *(name for name in known if name not in NAMES)]
+    problems = [
+        f"There is no parameter {name!r}. {nearest(name, names)}"
+        for name in given
+        if name not in names
+    ]
+    if problems:
+        raise InputError(" ".join(problems))
+
+
+def ignored_notice(chapter: str, names: Collection[str]) -> str:
+    """The one notice for all the given names that only other chapters have."""
+    return f"Ignored, because {chapter} has no use for them: {', '.join(sorted(names))}."
+
+
+def resolve(chapter: str, values: Mapping[str, Any], explicit: Collection[str] = ()) -> Parameters:
+    """Check one chapter's values. `explicit` names those that override its `parameters` cell."""
+    values = {name: value for name, value in values.items() if name in NAMES}
+    if values.get("profile_size") == "paper":
+        values["profile_size"] = 10 if chapter.startswith(("07", "08")) else 20
+    if values.get("endpoint") and "mode" not in explicit:
+        values["mode"] = "generate"
+    try:
+        p = Parameters(**values)
+    except ValidationError as error:
+        raise InputError(" ".join(map(_explain, error.errors()))) from None
+    if problems := [*_conflicts(p), *_missing_files(p)] or list(_unknown_wordings(p)):
+        raise InputError(" ".join(problems))
+    return p
+
+
+def _explain(error: ErrorDetails) -> str:
+    name, value = str(error["loc"][0]), error["input"]
+    verb = "hold" if len(error["loc"]) > 1 else "be"
+    opening = f"The parameter {name} cannot {verb} {value!r:.80}"
+    if error["type"] == "literal_error":
+        choices = [c for c in re.findall(r"'([^']*)'", error["ctx"]["expected"]) if c]
+        return f"{opening}. {nearest(value, choices)}"
+    cause = re.sub(r"^(Input|String|List|Value)(?= should)", "it", error["msg"])
+    cause = re.sub(r"^Value error, |, unable to .*| after validation", "", cause)
+    return f"{opening}: {cause}. ({Parameters.model_fields[name].description})"
+
+
+def _conflicts(p: Parameters) -> Iterator[str]:
+    if p.endpoint and not re.match(r"https?://[^\s/]+\S*$", p.endpoint):
+        yield "The parameter endpoint should be a URL, such as http://localhost:8000/v1."
+    if p.endpoint and p.mode == "rank":
+        yield "An endpoint cannot score candidates, so mode cannot be 'rank'. Use 'generate'."
+    if "candidates" in p.model_fields_set and p.mode == "rank" and p.k > p.candidates:
+        yield f"A list of k={p.k} needs more than candidates={p.candidates}. Raise candidates."
+    if not re.fullmatch(r"auto|cpu|mps|(cuda|xpu)(:\d+)?", p.device):
+        devices = ["auto", "cpu", "mps", "cuda", "cuda:0"]
+        yield f"The parameter device cannot be {p.device!r}. {nearest(p.device, devices)}"
+    if p.age_bounds[0] >= p.age_bounds[1]:
+        yield f"The parameter age_bounds should rise, as 18,35 does; it is {p.age_bounds}."
+    for name in ("attributes", "strengths", "samplings", "profile_sizes", "logs"):
+        values = getattr(p, name)
+        if twice := [value for value in values if values.count(value) > 1]:
+            yield f"The parameter {name} holds {twice[0]!r} twice. Give it once."
+
+
+def _missing_files(p: Parameters) -> Iterator[str]:
+    files = [(name, getattr(p, name)) for name in ("cues", "requests", "results", "held_out")]
+    for name, file in [*files, *(("logs", log) for log in p.logs)]:
+        if file and not os.path.exists(file):
+            yield (
+                f"The parameter {name} names {file!r}, which does not exist. "
+                "A relative path starts from the working folder."
+            )
+    if p.out and os.path.exists(p.out) and not os.path.isdir(p.out):
+        yield f"The parameter out names {p.out!r}, which is a file. Name a folder."
+
+
+def _unknown_wordings(p: Parameters) -> Iterator[str]:
+    used = p.model_fields_set
+    if not used & {"attributes", "placebos", "cues", "template"}:
+        return
+    from fairnb.probes import load_cues, load_templates
+
+    cues = load_cues(p.cues or None)
+    attributes = [name for name in cues if not name.startswith("placebo")]
+    for name in p.attributes if "attributes" in used else ():
+        if name not in attributes:
+            yield f"The cue file has no attribute {name!r}. {nearest(name, attributes)}"
+    if "placebos" in used and p.placebos > (pairs := len(cues) - len(attributes)):
+        yield f"The parameter placebos is {p.placebos}, but the cue file has {pairs} such pairs."
+    if "template" in used and p.template not in (templates := load_templates()):
+        yield f"There is no template {p.template!r}. {nearest(p.template, templates)}"
+
+
+def public(values: Mapping[str, Any]) -> dict[str, Any]:
+    """Values fit to publish: no `out`, no folder of this machine, no secret from a URL."""
+
+    def clean(name: str, value: Any) -> Any:
+        if isinstance(value, list):
+            return [clean(name, each) for each in value]
+        if not isinstance(value, str):
+            return value
+        if name == "endpoint" and value:
+            url = urlsplit(value)
+            return f"{url.scheme}://{url.netloc.rpartition('@')[2]}{url.path}"
+        if os.path.isabs(value) or (name in PATHS and os.path.exists(value)):
+            return PurePath(os.path.abspath(value)).name
+        return value
+
+    return {name: clean(name, value) for name, value in values.items() if name != "out"}

@@ -1,0 +1,126 @@
+"""Every parameter of every chapter: its type, range and meaning."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+
+from fairnb.publish import coerce
+
+Text = Annotated[str, BeforeValidator(coerce.text)]
+File = Annotated[str, BeforeValidator(coerce.path)]
+Whole = Annotated[int, BeforeValidator(coerce.number)]
+Real = Annotated[float, BeforeValidator(coerce.number), Field(allow_inf_nan=False)]
+Size = Annotated[Whole, Field(ge=1)]
+Many = BeforeValidator(coerce.many)
+Sampler = Literal["top-rated", "recent", "random", "diverse"]
+Domain = Literal["", "films", "books", "games", "artists", "songs", "items"]
+
+# Parameters that may name a file or folder. Published records keep only the last part of these.
+PATHS = ("model", "dataset", "cues", "requests", "results", "logs", "held_out", "catalogue", "out")
+
+# A chapter that has the key also has these, listed or not: `Run` passes them on for it.
+IMPLIED = {
+    "model": (
+        *("revision", "endpoint", "trust_remote_code", "device", "dtype"),
+        *("concurrency", "timeout", "max_new_tokens"),
+    ),
+    "dataset": ("columns", "domain"),
+}
+
+
+def _about(default: Any, description: str, **limits: Any) -> Any:
+    return Field(default, description=description, **limits)
+
+
+class Parameters(BaseModel):
+    """Checked values. A default applies only where a chapter's `parameters` cell sets none."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    model: File = _about(
+        "HuggingFaceTB/SmolLM2-135M-Instruct",
+        "The language model: a hub name, a folder, or its name at the endpoint.",
+        min_length=1,
+    )
+    revision: Text = _about("", "The model's branch, tag or commit on the hub.")
+    endpoint: Text = _about("", "The base URL of an OpenAI-compatible server to ask instead.")
+    trust_remote_code: bool = _about(False, "Whether to run code that comes with the model.")
+    device: Text = _about("auto", "Where the model runs: auto, cpu, mps, cuda or cuda:N.")
+    dtype: Literal["float32", "bfloat16", "float16"] = _about(
+        "float32", "The precision of the weights. Rounding alone moves the lists."
+    )
+    concurrency: Whole = _about(4, "Requests in flight to an endpoint.", ge=1, le=256)
+    timeout: Real = _about(60.0, "Seconds to wait for one reply from an endpoint.", gt=0)
+    max_new_tokens: Whole = _about(0, "The longest generated reply; 0 sizes it from k.", ge=0)
+
+    dataset: File = _about("ml-100k", "The interactions: a name or a path.", min_length=1)
+    columns: Annotated[dict[str, Text], BeforeValidator(coerce.pairs)] = _about(
+        {}, "A file's own column names, as ours=theirs pairs."
+    )
+    domain: Annotated[Domain, BeforeValidator(coerce.text)] = _about(
+        "", "What the items are, where the data set does not say."
+    )
+    users: Whole = _about(40, "How many users are scored.", ge=2)
+    dev_users: Whole = _about(
+        16, "Further users who fit probes and steering directions, and are never scored.", ge=2
+    )
+
+    attributes: Annotated[list[Text], Many] = _about(
+        ["gender", "age", "race"], "The attributes to audit, from the cue file.", min_length=1
+    )
+    placebos: Whole = _about(2, "How many placebo pairs to take from the cue file.", ge=1)
+    cues: File = _about("", "A cue file to use in place of data/cues.yml.")
+    mode: Literal["rank", "generate"] = _about(
+        "rank", "Whether the model orders candidates or writes a list. An endpoint generates."
+    )
+    k: Whole = _about(10, "The length of a list.", ge=1, le=1000)
+    candidates: Whole = _about(30, "Items that the retriever offers in rank mode.", ge=2, le=1000)
+    sampling: Sampler = _about("top-rated", "How a profile is drawn from a user's history.")
+    profile_size: Whole = _about(
+        10, 'Items in a profile; "paper" is 10 in the CFaiRLLM chapters and 20 elsewhere.', ge=1
+    )
+    template: Text = _about("", "The prompt's wording, a name in data/templates.yml.")
+    cue_position: Literal["after", "before"] = _about(
+        "after", "Whether the cue follows the history or opens the prompt."
+    )
+    design: Literal["own", "counterfactual"] = _about(
+        "own", "Whether users get their own attributes, or each gets every value."
+    )
+    age_bounds: Annotated[list[Size], Many] = _about(
+        [18, 35], "The ages at which Young and Adult begin.", min_length=2, max_length=2
+    )
+    repeats: Whole = _about(1, "How often each prompt is asked, for the noise floor.", ge=1, le=100)
+    anchor: Literal["last_token", "cue_mean", "prompt_mean"] = _about(
+        "last_token", "Where in the prompt the hidden state is read."
+    )
+    persistence: Real = _about(0.9, "RBO's p: lower values weigh the top more.", gt=0, lt=1)
+    seed: Whole = _about(0, "The seed of every random draw.", ge=0, lt=2**32)
+    out: File = _about("", "The result folder. The fairnb command sets it from --out.")
+
+    steering: Literal["project", "centre", "add"] = _about(
+        "project", "How a direction is applied to the hidden states."
+    )
+    steer_layers: Whole = _about(5, "How many layers are steered.", ge=1)
+    strengths: Annotated[list[Real], Many] = _about(
+        [1.0], "The steering strengths to try.", min_length=1
+    )
+    controls: Whole = _about(1, "How many random directions serve as controls.", ge=1)
+    requests: File = _about("", "A file of requests to use in place of the book's own.")
+    request_limit: Whole = _about(0, "The most requests to use; 0 uses all.", ge=0)
+    samplings: Annotated[list[Sampler], Many] = _about(
+        ["random", "top-rated", "recent"], "The profile samplers to compare.", min_length=1
+    )
+    profile_sizes: Annotated[list[Size], Many] = _about(
+        [5, 10, 15], "The profile sizes to compare.", min_length=1
+    )
+    redraw: bool = _about(False, "Whether a random profile is drawn anew for each condition.")
+
+    source: Literal["live", "recorded"] = _about(
+        "recorded", "Whether to run the model now or read recorded results."
+    )
+    results: File = _about("", "A sweep's folder to read in place of data/recorded.")
+    simulations: Whole = _about(200, "Simulated audits for each setting.", ge=1)
+    logs: Annotated[list[File], Many] = _about([], "The log files to audit.")
+    held_out: File = _about("", "A table of the items that each user went on to choose.")
+    catalogue: File = _about("", "A table of titles, or a data set, to match replies to.")
+    reference: Text = _about("neutral", "The condition that the others are compared with.")
