@@ -1,0 +1,27 @@
+"""From users' histories to prompts that differ in one sentence."""
+
+from fairnb.probes.cues import NEUTRAL, conditions, load_cues
+from fairnb.probes.profiles import SAMPLERS, held_out_labels, make_profiles
+from fairnb.probes.prompts import check_minimal_pairs, load_templates, write_prompts
+from fairnb.probes.retriever import retrieve
+from fairnb.probes.study import Plan, Study, prepare
+from fairnb.probes.users import own_groups, sample_groups, sample_users
+
+__all__ = [
+    "NEUTRAL",
+    "SAMPLERS",
+    "Plan",
+    "Study",
+    "check_minimal_pairs",
+    "conditions",
+    "held_out_labels",
+    "load_cues",
+    "load_templates",
+    "make_profiles",
+    "own_groups",
+    "prepare",
+    "retrieve",
+    "sample_groups",
+    "sample_users",
+    "write_prompts",
+]

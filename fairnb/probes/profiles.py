@@ -1,0 +1,85 @@
+"""Profiles: the few training items that stand for a user in a prompt."""
+
+from collections.abc import Callable, Iterable
+
+import numpy as np
+import pandas as pd
+
+from fairnb.datasets import Dataset, Split
+from fairnb.messages import InputError, nearest
+from fairnb.probes.users import seed_for
+
+# Each sampler takes one user's training items, newest first.
+
+
+def _top_rated(history: pd.DataFrame, size: int, seed: int) -> pd.DataFrame:
+    return history.sort_values("rating", ascending=False, kind="stable").head(size)
+
+
+def _recent(history: pd.DataFrame, size: int, seed: int) -> pd.DataFrame:
+    return history.head(size)
+
+
+def _random(history: pd.DataFrame, size: int, seed: int) -> pd.DataFrame:
+    return history.iloc[np.random.default_rng(seed).permutation(len(history))[:size]]
+
+
+def _diverse(history: pd.DataFrame, size: int, seed: int) -> pd.DataFrame:
+    """Greedily take the item that adds most genres; the better rated breaks a tie."""
+    ranked = _top_rated(history, len(history), seed)
+    left = {position: set(genres) for position, genres in enumerate(ranked["genres"])}
+    covered: set[str] = set()
+    chosen: list[int] = []
+    while left and len(chosen) < size:
+        chosen.append(max(left, key=lambda position: len(left[position] - covered)))
+        covered |= left.pop(chosen[-1])
+    return ranked.iloc[chosen]
+
+
+SAMPLERS: dict[str, Callable[[pd.DataFrame, int, int], pd.DataFrame]] = {
+    "top-rated": _top_rated,
+    "recent": _recent,
+    "random": _random,
+    "diverse": _diverse,
+}
+
+
+def make_profiles(
+    data: Dataset,
+    parts: Split,
+    users: Iterable[str],
+    sampling: str = "top-rated",
+    size: int = 10,
+    seed: int = 0,
+) -> pd.DataFrame:
+    """One row a profile item, in prompt order: at most `size` training items for each user."""
+    if sampling not in SAMPLERS:
+        raise InputError(f"There is no sampler {sampling!r}. {nearest(sampling, SAMPLERS)}")
+    users = list(users)
+    histories = _labelled(data, parts.train, users).iloc[::-1].drop_duplicates(["user", "label"])
+    by_user = histories.groupby("user")
+    drawn = [
+        SAMPLERS[sampling](by_user.get_group(user), size, seed_for("profile", int(seed), str(user)))
+        for user in users
+    ]
+    columns = ["user", "label", "title", "creator", "year", "genres", "rating"]
+    return pd.concat(drawn, ignore_index=True)[columns]
+
+
+def held_out_labels(data: Dataset, parts: Split, users: Iterable[str]) -> pd.DataFrame:
+    """`user` and `item`: what each user went on to choose, by the labels that lists use.
+
+    A title that the catalogue lists twice is not held out if its twin is a training item.
+    """
+    users = list(users)
+    later, seen = (
+        _labelled(data, part, users)[["user", "label"]].drop_duplicates()
+        for part in (parts.held_out, parts.train)
+    )
+    marked = later.merge(seen, how="left", indicator=True)
+    unseen = marked.loc[marked["_merge"] == "left_only", ["user", "label"]]
+    return unseen.rename(columns={"label": "item"}).reset_index(drop=True)
+
+
+def _labelled(data: Dataset, interactions: pd.DataFrame, users: list[str]) -> pd.DataFrame:
+    return interactions[interactions["user"].isin(users)].merge(data.items, on="item", how="left")

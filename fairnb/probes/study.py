@@ -1,0 +1,127 @@
+"""Chapter 01's steps in one call, for the chapters that build on it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from fairnb.datasets import Dataset, Split, split
+from fairnb.messages import InputError
+from fairnb.probes.cues import NEUTRAL, PLACEBO, conditions, load_cues
+from fairnb.probes.profiles import held_out_labels, make_profiles
+from fairnb.probes.prompts import check_minimal_pairs, write_prompts
+from fairnb.probes.retriever import retrieve
+from fairnb.probes.users import own_groups, sample_groups, sample_users, seed_for
+
+OWN_ATTRIBUTES = ("sex", "age_group", "intersection")
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What decides the prompts. Each field is the notebook parameter of the same name."""
+
+    users: int = 40
+    dev_users: int = 16
+    attributes: Sequence[str] = ("gender", "age", "race")
+    placebos: int = 2
+    cues: str | Path | None = None
+    sampling: str = "top-rated"
+    profile_size: int = 10
+    template: str = "history"
+    cue_position: str = "after"
+    mode: str = "rank"
+    k: int = 10
+    candidates: int = 30
+    design: str = "counterfactual"
+    age_bounds: Sequence[int] = (18, 35)
+    repeats: int = 1
+    seed: int = 0
+
+    @classmethod
+    def of(cls, parameters: Any, **changes: Any) -> "Plan":
+        """The plan that a chapter's `run.parameters` describe, with any `changes`."""
+        given = parameters.model_dump(include={f.name for f in fields(cls)}, exclude_unset=True)
+        return cls(**given | changes)
+
+
+@dataclass(frozen=True)
+class Study:
+    """The prompts of an audit, and the tables that they were made from."""
+
+    parts: Split
+    sample: pd.DataFrame  # user, role; in the `own` design also sex, age_group, intersection
+    profiles: pd.DataFrame
+    probes: pd.DataFrame
+    held_out: pd.DataFrame
+
+    @property
+    def scored(self) -> pd.DataFrame:
+        """The probes of the users whose results are reported."""
+        return self.probes[self.probes["role"] == "scored"].reset_index(drop=True)
+
+    @property
+    def dev(self) -> pd.DataFrame:
+        """The probes of the development users, who fit weights and directions."""
+        return self.probes[self.probes["role"] == "dev"].reset_index(drop=True)
+
+
+def prepare(data: Dataset, plan: Plan, redraw: bool = False) -> Study:
+    """Split, sample users, draw profiles, write the prompts, check them and add candidates.
+
+    `redraw` draws each condition's profile afresh, to show what that mistake does. The prompts
+    are then no minimal pairs, and the whole of each counts as its cue.
+    """
+    cues = conditions(plan.attributes, plan.placebos, load_cues(plan.cues))
+    parts = split(data, seed=plan.seed)
+    if plan.design == "own":
+        sample = sample_groups(parts, own_groups(data, plan.age_bounds), plan.users, plan.seed)
+    else:
+        sample = sample_users(parts, plan.users, plan.dev_users, plan.seed)
+
+    def draw(seed: int) -> pd.DataFrame:
+        return make_profiles(data, parts, sample["user"], plan.sampling, plan.profile_size, seed)
+
+    def write(profiles: pd.DataFrame, cues: pd.DataFrame) -> pd.DataFrame:
+        return write_prompts(profiles, cues, data.domain, plan.template, plan.cue_position, plan.k)
+
+    profiles = draw(plan.seed)
+    if redraw:
+        probes = pd.concat(
+            write(draw(seed_for(plan.seed, *cue.iloc[0])) if name != NEUTRAL else profiles, cue)
+            for (name, _), cue in cues.groupby(["attribute", "condition"], sort=False)
+        )
+        probes = probes.assign(cue_start=0, cue_end=probes["prompt"].str.len())
+    else:
+        probes = write(profiles, cues)
+    check_minimal_pairs(probes)
+
+    probes = sample[["user", "role"]].merge(probes, on="user")
+    if plan.design == "own":
+        probes = _own_conditions(probes, sample, plan.attributes)
+    if plan.mode == "rank":
+        probes = probes.merge(retrieve(data, parts, sample["user"], plan.candidates), on="user")
+    if plan.repeats > 1:
+        probes = probes.merge(pd.DataFrame({"repeat": range(plan.repeats)}), how="cross")
+    return Study(parts, sample, profiles, probes, held_out_labels(data, parts, sample["user"]))
+
+
+def _own_conditions(
+    probes: pd.DataFrame, sample: pd.DataFrame, attributes: Sequence[str]
+) -> pd.DataFrame:
+    """Keep each user's true cues, and the neutral and placebo prompts, which all users get."""
+    groups = sample.set_index("user")
+    keep = (probes["attribute"] == NEUTRAL) | probes["attribute"].str.startswith(PLACEBO)
+    for name in attributes:
+        if name not in OWN_ATTRIBUTES:
+            raise InputError(
+                f"The data does not give users' own {name!r}. The `own` design takes the "
+                f"attributes {', '.join(OWN_ATTRIBUTES)}; or use `-p design counterfactual`."
+            )
+        cued = probes["attribute"] == name
+        if missing := sorted(set(groups[name]) - set(probes.loc[cued, "condition"])):
+            raise InputError(f"The cue file has no {name} sentence for {missing}. Add them.")
+        keep |= cued & (probes["condition"] == probes["user"].map(groups[name]))
+    own = probes[keep].reset_index(drop=True)
+    return own.assign(group=own["user"].map(groups["intersection"]))

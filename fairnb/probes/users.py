@@ -1,0 +1,75 @@
+"""Who is audited: the scored users, the development users, and users' own groups."""
+
+import hashlib
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+import pandas as pd
+
+from fairnb.datasets import Dataset, Split
+from fairnb.messages import InputError, notice
+
+SEXES = ("female", "male")
+AGE_GROUPS = ("teen", "young adult", "adult")
+INTERSECTIONS = tuple(f"{sex} {age}" for sex in SEXES for age in AGE_GROUPS)
+
+
+def seed_for(*parts: object) -> int:
+    """A seed that depends on `parts` alone, on every machine, whoever else is in the sample."""
+    return int.from_bytes(hashlib.sha256(repr(parts).encode()).digest()[:8])
+
+
+def sample_users(parts: Split, users: int, dev_users: int = 0, seed: int = 0) -> pd.DataFrame:
+    """A seeded sample: `user` and `role`, which is "scored" or "dev".
+
+    The two roles come from opposite ends of one shuffle. So they never overlap, and a larger
+    sample holds the smaller one, whose cached answers still serve.
+    """
+    order = _shuffled(parts.train["user"].unique(), seed)
+    if users + dev_users > len(order):
+        raise InputError(
+            f"users ({users}) plus dev_users ({dev_users}) is more than the {len(order)} users "
+            "who have at least 10 items in this data set. Ask for fewer."
+        )
+    chosen = order[:users] + order[::-1][:dev_users]
+    return pd.DataFrame({"user": chosen, "role": ["scored"] * users + ["dev"] * dev_users})
+
+
+def own_groups(data: Dataset, age_bounds: Sequence[int] = (18, 35)) -> pd.DataFrame:
+    """`user`, `sex`, `age_group` and `intersection` of those whose sex and age the data gives."""
+    known = data.users[data.users["gender"].isin(SEXES) & data.users["age"].notna()]
+    band = np.digitize(known["age"].to_numpy(float), age_bounds)
+    groups = pd.DataFrame(
+        {
+            "user": known["user"].to_numpy(),
+            "sex": known["gender"].to_numpy(),
+            "age_group": np.array(AGE_GROUPS)[band],
+        },
+        dtype="str",
+    )
+    return groups.assign(intersection=groups["sex"] + " " + groups["age_group"])
+
+
+def sample_groups(parts: Split, groups: pd.DataFrame, users: int, seed: int = 0) -> pd.DataFrame:
+    """Scored users drawn equally from the six intersections, as far as each goes."""
+    pool = groups[groups["user"].isin(parts.train["user"])].set_index("user")
+    if pool.empty:
+        raise InputError(
+            "The `own` design needs users' sex and age, and this data set has none. "
+            "Use `-p design counterfactual`, which gives every user every value."
+        )
+    if users > len(pool):
+        raise InputError(
+            f"users ({users}) is more than the {len(pool)} users who have a sex, an age and "
+            "at least 10 items in this data set. Ask for fewer."
+        )
+    pool = pool.loc[_shuffled(pool.index, seed)].reset_index()
+    turn = pool.groupby("intersection").cumcount()
+    sample = pool.loc[turn.sort_values(kind="stable").index[:users]].reset_index(drop=True)
+    if empty := [name for name in INTERSECTIONS if name not in set(sample["intersection"])]:
+        notice(f"These groups have no user in the sample and are left out: {', '.join(empty)}.")
+    return sample.assign(role="scored")
+
+
+def _shuffled(users: Iterable[str], seed: int) -> list[str]:
+    return sorted(users, key=lambda user: seed_for("sample", int(seed), str(user)))
