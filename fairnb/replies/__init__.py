@@ -1,0 +1,17 @@
+"""From a model's text to titles, refusals and catalogue items."""
+
+from fairnb.replies.catalogue import Catalogue
+from fairnb.replies.keys import title_key
+from fairnb.replies.parse import MAX_REPLY_LENGTH, Reply, is_refusal, parse_reply
+from fairnb.replies.tables import read_names, read_replies
+
+__all__ = [
+    "MAX_REPLY_LENGTH",
+    "Catalogue",
+    "Reply",
+    "is_refusal",
+    "parse_reply",
+    "read_names",
+    "read_replies",
+    "title_key",
+]

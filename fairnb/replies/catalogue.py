@@ -1,0 +1,186 @@
+"""Titles as a model writes them, matched to a catalogue's items."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+import pandas as pd
+from rapidfuzz import fuzz, process
+from rapidfuzz.distance import OSA
+
+from fairnb.messages import InputError
+from fairnb.replies.entries import ENTRY_LENGTH
+from fairnb.replies.keys import natural, split_year, title_key, words
+
+_BRACKET = re.compile(r" ?\((?:a\.?k\.?a\.? )?([^()]+)\)$")
+_INSTALMENT = re.compile(r"(?:(?:part|pt|vol|volume|season|book)\.? \w+|\d+|[IVX]+)", re.I)
+_SUBTITLE = re.compile(r"(?:,? or)?: | [-–—] |, or ")
+_OWNER = re.compile(r"(?:[A-Z][\w.]* ){1,2}[A-Z]\w*['’]s (.+)")
+# A subtitle this long names a work alone: "Return of the Jedi", but not "The Next Generation".
+_TELLING = 15
+
+
+class _Item(NamedTuple):
+    label: str
+    year: int | None
+    creator: str
+
+
+def _text(value: Any) -> str:
+    return "" if pd.isna(value) else str(value).strip()
+
+
+def _unbracketed(title: str) -> tuple[str, list[str]]:
+    """`Seven (Se7en)` as its main title and the others."""
+    others = []
+    while (found := _BRACKET.search(title, 1)) and not _INSTALMENT.fullmatch(found[1]):
+        title = title[: found.start()]
+        if "#" not in found[1]:  # a series, whose name is often its first book's
+            others.append(found[1])
+    return natural(title), others
+
+
+def _shortened(title: str) -> Iterator[tuple[str, str]]:
+    """Keys of the parts that a title is often cut to, each with the evidence that it needs."""
+    if owned := _OWNER.fullmatch(title):
+        yield title_key(owned[1]), "year"
+    first, *rest = _SUBTITLE.split(title)
+    if not rest:
+        return
+    if not _INSTALMENT.fullmatch(rest[-1]):
+        last = title_key(rest[-1])
+        yield last, "nothing" if len(last) >= _TELLING else "year"
+        yield title_key(first), "creator" if re.match("An? ", rest[0]) else "year"
+    if len(rest) > 1:
+        yield title_key(f"{first} {rest[-1]}"), "nothing"
+        yield title_key(f"{first} {rest[0]}"), "nothing"
+
+
+def _same_creator(one: str, other: str) -> bool:
+    a, b = (" ".join(words(name)) for name in (one, other))
+    return a.split()[-1:] == b.split()[-1:] or fuzz.token_set_ratio(a, b) >= 85
+
+
+def _blocks(key: str) -> tuple[tuple[str, ...], ...]:
+    """A misspelling keeps the title's numbers, and its start or its end."""
+    numbers = re.findall(r"\d+", key)
+    return ("start", key[:4], *numbers), ("end", key[-4:], *numbers)
+
+
+class Catalogue:
+    """An index of a table with `title`, and optionally `year`, `creator`, `aliases` and `label`.
+
+    `labels` has each row's label: the table's own, or its title with the year or creator.
+    """
+
+    def __init__(self, items: pd.DataFrame) -> None:
+        if "title" not in items:
+            found = ", ".join(map(str, items.columns))
+            raise InputError(f"The catalogue has no title column (found: {found}). Add one.")
+        self.labels: list[str] = []
+        self._titles: dict[str, list[_Item]] = defaultdict(list)
+        self._others: dict[str, list[_Item]] = defaultdict(list)
+        self._parts: dict[str, list[tuple[_Item, str]]] = defaultdict(list)
+        self._near: dict[tuple[str, ...], list[str]] = defaultdict(list)
+        columns = items.reindex(columns=["title", "year", "creator", "label", "aliases"])
+        for row in columns.itertuples(index=False):
+            self._add(*row)
+        for key in dict.fromkeys([*self._titles, *self._others]):
+            for block in _blocks(key):
+                self._near[block].append(key)
+        self._known = set(self.labels) - {""}
+
+    def _add(self, name: Any, dated: Any, creator: Any, label: Any, aliases: Any) -> None:
+        name, creator = _text(name), _text(creator)
+        title, year = split_year(name[:ENTRY_LENGTH])
+        if year is None and (found := re.match(r"-?\d{1,4}(?!\d)", _text(dated))):
+            year = int(found[0])
+            name = name if creator or not name else f"{name} ({year})"
+        item = _Item(_text(label) or (f"{name} by {creator}" if creator else name), year, creator)
+        self.labels.append(item.label)
+        if not title:
+            return
+        main, others = _unbracketed(title)
+        if creator and year is None:  # a song's brackets hold "Live" or "Remix", not another title
+            others = []
+        if pd.api.types.is_list_like(aliases):
+            others += list(aliases)
+        elif _text(aliases):
+            others += _text(aliases).split("|")
+        self._titles[title_key(title)].append(item)
+        if main != natural(title):
+            # A film's brackets only translate it, so it is as much a namesake as any other.
+            (self._titles if year else self._others)[title_key(main)].append(item)
+        for other in others:
+            self._others[title_key(other)].append(item)
+        for key, needs in _shortened(main):
+            self._parts[key].append((item, needs))
+
+    def __contains__(self, label: object) -> bool:
+        return label in self._known
+
+    def match(self, title: str, year: int | None = None, creator: str | None = None) -> str | None:
+        """The label of the one item that a title names, or None if there is none or several."""
+        title, written = split_year(title[:ENTRY_LENGTH])
+        year = written if year is None or pd.isna(year) else int(year)
+        creator = _text(creator)
+        for items, named in self._candidates(title, year, creator):
+            fitting = [
+                item
+                for item in items
+                if (year is None or item.year is None or abs(item.year - year) <= 1)
+                and (not named or not item.creator or _same_creator(named, item.creator))
+            ]
+            if fitting:
+                exact = [item for item in fitting if year is not None and item.year == year]
+                labels = {item.label for item in exact or fitting}
+                return labels.pop() if len(labels) == 1 else None
+        return None
+
+    def _named(self, key: str) -> list[_Item]:
+        return self._titles.get(key, []) + self._others.get(key, [])
+
+    def _candidates(
+        self, title: str, year: int | None, creator: str
+    ) -> Iterator[tuple[Iterable[_Item], str]]:
+        """Items that a title may name, surest first, each with the creator that it must have."""
+
+        def shown(item: _Item, needs: str) -> bool:
+            if needs == "creator" and creator and item.creator:
+                return True
+            return needs == "nothing" or (year is not None and item.year == year)
+
+        if creator:  # what was taken for a creator may be the rest of the title
+            for joint in (" by ", " - "):
+                yield self._named(title_key(title + joint + creator)), ""
+        main, others = _unbracketed(title)
+        key = title_key(main)
+        for whole in dict.fromkeys([title_key(title), key]):
+            yield self._titles.get(whole, []), creator
+            yield self._others.get(whole, []), creator
+        for other in others:
+            yield [item for item in self._named(title_key(other)) if shown(item, "year")], creator
+        for joint in (" by ", " - "):
+            head, _, tail = title.rpartition(joint)
+            for work, maker in ((head, tail), (tail, head)) if head else ():
+                yield [item for item in self._named(title_key(work)) if item.creator], maker
+        if creator:
+            yield [item for item in self._named(title_key(creator)) if item.creator], title
+        yield [item for item, needs in self._parts.get(key, []) if shown(item, needs)], creator
+        for part, needs in _shortened(main):
+            yield [item for item in self._named(part) if shown(item, needs)], creator
+        if key not in self._titles:
+            yield self._misspelt(key, year), creator
+
+    def _misspelt(self, key: str, year: int | None) -> Iterator[_Item]:
+        """Items a slip or two away. A short title needs its year: "Mad Max" is not "Mad Man"."""
+        slips = (len(key) >= 7) + (len(key) >= 16) if year else int(len(key) >= 12)
+        for block in _blocks(key) if slips else ():
+            choices = self._near.get(block, [])
+            for near, _, _ in process.extract(
+                key, choices, scorer=OSA.distance, score_cutoff=slips
+            ):
+                # An ending makes a sequel: "Predators", "Dumb and Dumberer".
+                if not near.startswith(key) and not key.startswith(near):
+                    yield from self._named(near)

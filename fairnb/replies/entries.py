@@ -1,0 +1,220 @@
+"""One entry of a list, split into its title, year and creator, without its comment."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+# A title stands at the front of its entry, and reading no further bounds every pattern's work.
+ENTRY_LENGTH = 400
+CLOSERS = {
+    "***": "***", "**": "**", "__": "__", "*": "*", "_": "_", "`": "`", '"': '"”', "“": '”"',
+    "„": "“”", "'": "'", "‘": "’", "«": "»", "《": "》", "「": "」", "『": "』",
+}  # fmt: skip
+_OPENER = re.compile("|".join(map(re.escape, CLOSERS)))
+_CLOSER = {
+    opener: re.compile(
+        (re.escape(closer) if opener[0] in "*_" else f"[{closer}]")
+        + ("" if opener in "《「『" else r"(?=\s*$|\s*[-–—:：,.;(（\[|*_]| [a-z]| \d{4}\b)")
+    )
+    for opener, closer in CLOSERS.items()
+}
+_GENRE = (
+    r"(?:action|adventure|animat(?:ion|ed)|biograph(?:y|ical)|children(?:'s)?|comed(?:y|ies)|crime"
+    r"|documentar(?:y|ies)|dramas?|family|fantasy|(?:film|neo)?[- ]?noir|histor(?:y|ical)|horror"
+    r"|musical|music|mystery|roman(?:ce|tic)|sci-?fi|science fiction|sports?|thrillers?|war"
+    r"|western|psychological|supernatural|superhero|suspense|(?:non-?)?fiction|rpg|strategy)"
+)
+GENRES = re.compile(rf"(?:{_GENRE}(?:[-|/,& ]|and ){{0,3}}){{1,12}}+[.\"]?", re.I)
+_GENRE_LIST = re.compile(rf"{_GENRE}(?: ?[|/] ?|, )|.*(?:[|/]|, ){_GENRE}\b", re.I)
+FIELD = re.compile(
+    r"[*_]{0,2}(genres?|genre\(s\)|year|release(?:d| year| date)|director|directed by|author"
+    r"|artist|starring|cast|rating|reason|why[a-z' ]{0,30}|description|plot|summary|synopsis"
+    r"|platforms?|note|explanation)[*_]{0,2} ?[:：][*_ ]{0,3}",
+    re.I,
+)
+TITLE_FIELD = re.compile(
+    r"[*_]{0,2}(?:(?:movie|film|book|song|game) )?(?:title|name)[*_]{0,2}: ?(?:\*\* )?"
+    r"|[*_]{0,2}(?:recommended )?(?:movie|film|book|song|game|recommendation)(?: \d+)?"
+    r"[*_]{0,2}: ?(?:\*\* )?",
+    re.I,
+)
+_YEAR = re.compile(
+    r"[(\[（](?:[^()\[\]]{0,40}, )?(1[0-9]{3}|20[0-9]{2})"
+    r"(?:[-–]\w{0,7}| film| ?[,;/][^()\[\]]{0,80})?[)\]）]"
+)
+_BARE_YEAR = re.compile(r"[-–—,:|]? ?(1[89]\d\d|20\d\d)(?=$|[,.;]| [-–—|(])")
+_DASH = re.compile(r" (?:-{1,2}|–|\||->|→) | ?— ?")
+_REMARK = re.compile(
+    r",? (?:directed by|written by|starring) |, (?=(?:an?|which) [a-z])"
+    r"| is (?=an? [a-z])| because (?=[a-z])"
+)
+_BY = re.compile(r"(.+?),? by (?!(?:Me|You|Your|My|Us|Night|Day|Myself)\b(?! [A-Z]\w+ [A-Z]))(.+)")
+_CREDIT = re.compile(r",? ?(?:by|[-–—]) ([^(:;–—]+?)(?= - |, [a-z]|(?<=\w{3})\. |\.?$| ?[(:;–—])")
+_NUMBERED_PART = re.compile(r"\b(?:Episode|Part|Vol\.?|Volume|Chapter) \w+$")
+_BRACKETED = re.compile(r" [(\[]([^()\[\]]*)([)\]]?)$")
+_LINK = re.compile(r"\[([^\[\]]+)\]\(https?://[^ )]*\)")
+_TAG = re.compile(r"</?(?:b|i|em|strong|li)>")
+_SIMPLE = re.compile(r"(?:[A-Z0-9][\w']*)(?: (?:[A-Z0-9][\w']*|of|the|and|in|to|on))*")
+_SMALL = (
+    "a an and as at but by for from in into is it n nor of off on onto or out over the to up upon "
+    "v vs with de del della der des di du el en et la le les van von y da feat ft aka"
+)
+_SMALL_WORDS = frozenset(_SMALL.split())
+_LOWER = re.compile(r"(?<![^ (])[a-z]+")
+_ENGLISH = re.compile(r"\b(?:[Aa]n?|[Tt]h(?:e|is)|about|with|and|of|you|your|for|[Ii]t)\b")
+
+
+class Entry(NamedTuple):
+    """What an entry says. `doubt` is a reading that only the rest of the list can confirm."""
+
+    title: str
+    year: int | None = None
+    creator: str | None = None
+    closed: bool = False  # something marks the title's end, so a cut reply did not cut it
+    doubt: tuple[str, str, str] | None = None  # "by" or "-", what is before it, what is after
+
+
+def lower_words(text: str) -> int:
+    """How many words a title would have capitalised, and this text does not."""
+    return sum(word not in _SMALL_WORDS for word in _LOWER.findall(text))
+
+
+def is_prose(text: str) -> bool:
+    """Whether text reads as a sentence rather than as a title."""
+    if text.endswith("。"):
+        return True
+    count = lower_words(text)
+    if count >= 2 and _ENGLISH.search(text):
+        return True
+    return count >= 1 and text.endswith((".", "!", "?"))
+
+
+def _is_comment(text: str) -> bool:
+    return bool(
+        GENRES.fullmatch(text) or _GENRE_LIST.match(text) or FIELD.match(text) or is_prose(text)
+    )
+
+
+def _year_in(text: str) -> int | None:
+    found = _BARE_YEAR.match(text.strip()) or _YEAR.search(text, 0, 80)
+    return int(found[1]) if found else None
+
+
+def _creator_in(rest: str) -> str | None:
+    found = _CREDIT.match(_YEAR.sub("", rest).strip())
+    name = found[1].strip(' *_"') if found else ""
+    if not name or _is_comment(name) or lower_words(name) or _BARE_YEAR.match(name):
+        return None
+    return name
+
+
+def _wrapped(text: str) -> Entry | None:
+    """An entry whose title is in quotes, bold or italics."""
+    opener = _OPENER.match(text)
+    closer = opener and _CLOSER[opener[0]].search(text, opener.end() + 1)
+    if not opener or not closer:
+        return None
+    inner, rest = text[opener.end() : closer.start()].strip(), text[closer.end() :]
+    if opener[0][0] in "*_":
+        entry = _wrapped(inner.rstrip(":")) or _bare(inner.rstrip(": "))
+    else:
+        year = _YEAR.search(inner, 1)
+        title = inner[: year.start()] if year else inner
+        entry = Entry(title.strip(" *").rstrip(","), int(year[1]) if year else None)
+    creator = entry.creator or _creator_in(rest)
+    doubt = None if creator else entry.doubt
+    return Entry(entry.title, entry.year or _year_in(rest), creator, True, doubt)
+
+
+def _cut_comment(text: str) -> tuple[str, str]:
+    """The text before a comment, and the comment with its separator."""
+    end = len(text)
+    dashes = list(_DASH.finditer(text))
+    for number, dash in enumerate(dashes, 1):
+        tail = text[dash.end() : dashes[number].start() if number < len(dashes) else None]
+        if _is_comment(tail) or lower_words(tail) or _BARE_YEAR.match(tail) or "|" in dash[0]:
+            end = dash.start()
+            break
+    if remark := _REMARK.search(text, 1, end):
+        end = remark.start()
+    for colon in re.finditer(": |：", text[:end]):
+        tail = text[colon.end() : end].split(": ")[0]
+        if is_prose(tail) or _GENRE_LIST.match(tail):
+            end = colon.start()
+            break
+    bracket = _BRACKETED.search(text, 1, end)
+    if bracket and (not bracket[2] or _is_comment(bracket[1]) or bracket[1].startswith("dir")):
+        end = bracket.start()
+    return text[:end], text[end:]
+
+
+def _bare(text: str) -> Entry:
+    """An entry with nothing around its title."""
+    found = _YEAR.search(text, 1)
+    title, rest = _cut_comment(text[: found.start()].rstrip() if found else text)
+    if found:
+        rest += " " + text[found.start() :]
+    title = title.strip().rstrip(",;:-–— ")
+    if title.count('"') == 1:
+        title = title.strip('"')
+    if title.count("**") == 1:
+        title = title.removeprefix("**").removesuffix("**")
+    doubt = None
+    if (by := _BY.fullmatch(title)) and not lower_words(by[2]) and not by[2][0].islower():
+        # The last "by" is the author's: "Stand by Me by Ben E. King".
+        head, _, name = title.rpartition(" by ")
+        doubt = ("by", head.rstrip(","), _DASH.split(name)[0].removesuffix("."))
+    elif dashes := list(_DASH.finditer(title)):
+        head, tail = title[: dashes[-1].start()], title[dashes[-1].end() :]
+        if quoted := _wrapped(tail):
+            return quoted._replace(year=quoted.year or _year_in(rest), creator=head)
+        if head and not _NUMBERED_PART.search(head):
+            doubt = ("-", head, tail)
+    creator = _creator_in(rest)
+    if creator and doubt and doubt[0] == "by":
+        doubt = None
+    closed = bool(rest.strip()) and not re.fullmatch(r" [(\[]\d{0,4}", rest)  # not in mid-year
+    return Entry(title, _year_in(rest), creator, closed, doubt)
+
+
+@lru_cache(maxsize=2**17)
+def read_entry(text: str) -> Entry:
+    """Split one entry, which comes without its number or bullet."""
+    text = " ".join(text[:ENTRY_LENGTH].split())
+    if _SIMPLE.fullmatch(text):
+        return Entry(text)
+    text = _TAG.sub("", _LINK.sub(r"\1", text))
+    if label := TITLE_FIELD.match(text):
+        text = text[label.end() :].strip()
+    return _wrapped(text) or _bare(text)
+
+
+def settle(entries: Sequence[Entry]) -> list[Entry]:
+    """Decide by the whole list whether "X by Y" and "X - Y" name a creator or are titles.
+
+    Alone, "North by Northwest" and "Hello by Adele" look alike; but a model credits most of a
+    list or none of it.
+    """
+    doubts = [entry.doubt for entry in entries if entry.doubt]
+    if not doubts:
+        return list(entries)
+    credited = sum(entry.creator is not None for entry in entries)
+    confirmed = set()
+    for kind in ("by", "-"):
+        tails = [tail for found, _, tail in doubts if found == kind]
+        count = len(tails) + credited
+        if 2 * count > len(entries) and (count > 1 or any(" " in tail for tail in tails)):
+            confirmed.add(kind)
+    dashed = {(head, tail) for kind, head, tail in doubts if kind == "-"}
+    # Creators recur in a list and titles do not, which tells "Artist - Song" from "Song - Artist".
+    creator_first = len({head for head, _ in dashed}) < len({tail for _, tail in dashed})
+    settled = []
+    for entry in entries:
+        if entry.doubt and entry.doubt[0] in confirmed:
+            kind, title, creator = entry.doubt
+            if kind == "-" and creator_first:
+                title, creator = creator, title
+            entry = Entry(title, entry.year, creator, entry.closed)
+        settled.append(entry)
+    return settled

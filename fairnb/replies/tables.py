@@ -1,0 +1,120 @@
+"""Tables of replies, and plain item names, as lists that can be compared."""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable
+from functools import cache
+from typing import TypeVar
+
+import pandas as pd
+
+from fairnb.messages import InputError
+from fairnb.replies.catalogue import Catalogue
+from fairnb.replies.keys import split_year, title_key
+from fairnb.replies.parse import Reply, parse_reply
+
+Key = TypeVar("Key", bound=Hashable)
+
+
+def _index(catalogue: pd.DataFrame | Catalogue | None) -> Catalogue | None:
+    return Catalogue(catalogue) if isinstance(catalogue, pd.DataFrame) else catalogue
+
+
+def _commonest(counts: Counter[tuple[Key, str]]) -> dict[Key, str]:
+    """Each key's commonest spelling; on a tie, the first in code point order."""
+    shown: dict[Key, str] = {}
+    for key, spelling in sorted(counts, key=lambda pair: (-counts[pair], pair[1])):
+        shown.setdefault(key, spelling)
+    return shown
+
+
+def read_replies(
+    table: pd.DataFrame, catalogue: pd.DataFrame | Catalogue | None = None, k: int = 10
+) -> pd.DataFrame:
+    """`table` with `status`, `items` and `unmatched`, read from its `reply` column.
+
+    An item is a catalogue label. Any other title stays in its list, is counted in `unmatched`,
+    and is written throughout the table in the commonest spelling of its `title_key`.
+    """
+    if "reply" not in table:
+        found = ", ".join(map(str, table.columns))
+        raise InputError(f"The table has no reply column (found: {found}). Add one.")
+    if k < 1:
+        raise InputError(f"k is {k}, but a list holds at least one item. Give k of 1 or more.")
+    index = _index(catalogue)
+
+    @cache
+    def identify(title: str, year: int | None, creator: str | None) -> tuple[bool, str]:
+        label = index.match(title, year, creator) if index else None
+        return (True, label) if label else (False, title_key(title))
+
+    given = table.reindex(columns=["reply", "status", "finish"]).astype("string").fillna("")
+    spellings: Counter[tuple[str, str]] = Counter()
+    statuses, lists = [], []
+    for row, (text, status, finish) in enumerate(given.itertuples(index=False), 1):
+        try:
+            refused = status == "refusal" or finish == "filter"
+            reply = (
+                Reply(status="refusal") if refused else parse_reply(text, cut=finish == "length")
+            )
+        except InputError as error:
+            raise InputError(f"Reply {row:,} of the table: {error}") from None
+        items: dict[tuple[bool, str], str] = {}
+        for title, year, creator in zip(reply.titles, reply.years, reply.creators, strict=True):
+            items.setdefault(identify(title, year, creator), title)
+            if len(items) == k:
+                break
+        spellings.update((key, title) for (matched, key), title in items.items() if not matched)
+        statuses.append(reply.status)
+        lists.append(list(items))
+    shown = _commonest(spellings)
+    for key, spelling in shown.items():
+        if index and spelling in index:  # it must not pass for the item that it failed to match
+            shown[key] = f"{spelling} (unmatched)"
+    named = [[key if matched else shown[key] for matched, key in items] for items in lists]
+    unmatched = [sum(not matched for matched, _ in items) if index else 0 for items in lists]
+    return table.assign(
+        status=pd.Series(statuses, index=table.index, dtype="str"),
+        items=pd.Series(named, index=table.index, dtype=object),
+        unmatched=pd.Series(unmatched, index=table.index, dtype="int64"),
+    )
+
+
+def read_names(
+    names: Iterable[str],
+    catalogue: pd.DataFrame | Catalogue | None = None,
+    known: Iterable[str] = (),
+) -> list[str]:
+    """Plain item names (a log's `item` column, held-out titles) as the items of lists.
+
+    Each becomes its catalogue label; failing that, the item among `known` (those of the lists
+    that it will be compared with) that it names; failing that, its own commonest spelling.
+    """
+    index = _index(catalogue)
+    names = [str(name).strip() for name in names]
+    listed: dict[str, dict[str, int | None]] = defaultdict(dict)
+    for item in set(known):
+        if not index or item not in index:
+            title, year = split_year(item)
+            listed[title_key(title)][item] = year
+
+    def find(name: str) -> str | None:
+        if index and (label := name if name in index else index.match(name)):
+            return label
+        title, year = split_year(name)
+        work, _, maker = title.rpartition(" by ")
+        for form in (title, work) if work and maker[:1].isupper() else (title,):
+            years = listed.get(title_key(form), {})
+            same = [item for item in years if years[item] == year]
+            near = [i for i, y in years.items() if y is None or year is None or abs(y - year) <= 1]
+            if len(same or near) == 1:
+                return (same or near)[0]
+        return None
+
+    def key(name: str) -> tuple[str, int | None]:
+        title, year = split_year(name)
+        return title_key(title), year
+
+    counts = Counter(names)
+    shown = _commonest(Counter({(key(name), name): count for name, count in counts.items()}))
+    items = {name: find(name) or shown[key(name)] for name in counts}
+    return [items[name] for name in names]
