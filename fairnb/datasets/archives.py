@@ -1,0 +1,106 @@
+"""Unpack zip, tar and gzip files, within the limits and inside one folder."""
+
+import gzip
+import lzma
+import tarfile
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+from fairnb.datasets import limits
+from fairnb.messages import InputError
+
+_SUFFIXES = (".zip", ".whl", ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz")
+_TABLES = (".csv", ".tsv", ".txt", ".dat", ".data", ".item", ".user", ".inter", ".json", ".jsonl")
+_TABLES += (".ndjson", ".parquet", ".xlsx", ".gz")
+# zipfile raises RuntimeError for a password, and for a compression that it does not know.
+_DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError, RuntimeError)
+_MEND = "Unpack it yourself, and name the folder or the file that is needed."
+
+
+def is_archive(path: Path) -> bool:
+    return path.is_file() and path.name.lower().endswith(_SUFFIXES)
+
+
+def is_table(name: str) -> bool:
+    """Whether a file of this name may hold data. Hidden files and Excel's lock files do not."""
+    return name.lower().endswith(_TABLES) and not name.startswith((".", "~$"))
+
+
+def unpack(archive: Path, folder: Path) -> None:
+    """Write the archive's tables under `folder`. Links and other kinds of file are left out."""
+    limits.refuse_past(archive.stat().st_size, limits.FILE_BYTES, archive.name, _MEND)
+    room = limits.UNPACKED_BYTES
+    with _explained(archive):
+        for count, (name, size, opener) in enumerate(_members(archive), 1):
+            member = PurePosixPath(name.replace("\\", "/"))
+            if member.is_absolute() or ".." in member.parts or ":" in name:
+                raise InputError(
+                    f"{archive.name} holds {name!r}, which points outside its folder. "
+                    "Get the archive again from its maker."
+                )
+            if count > limits.ARCHIVE_MEMBERS:
+                raise InputError(
+                    f"{archive.name} holds more than {limits.ARCHIVE_MEMBERS:,} files. {_MEND}"
+                )
+            room -= size
+            _refuse_unpacked(limits.UNPACKED_BYTES - room, archive)
+            if opener and is_table(member.name):
+                (folder / member).parent.mkdir(parents=True, exist_ok=True)
+                with opener() as source:
+                    _copy(source, folder / member, archive)
+
+
+@contextmanager
+def gunzipped(path: Path) -> Iterator[Path]:
+    """The file itself, or an unpacked copy of it if it is gzipped."""
+    with path.open("rb") as file:
+        packed = file.read(2) == b"\x1f\x8b"
+    if not packed:
+        yield path
+        return
+    with tempfile.TemporaryDirectory(prefix="fairnb-") as folder:
+        with _explained(path), gzip.open(path) as source:
+            _copy(source, Path(folder) / path.name, path)
+        yield Path(folder) / path.name
+
+
+def _members(archive: Path) -> Iterator[tuple[str, int, Callable | None]]:
+    """Each member's name, its unpacked size, and a way to open it if it is a plain file."""
+    if archive.suffix.lower() in (".zip", ".whl"):
+        with zipfile.ZipFile(archive) as zipped:
+            _refuse_unpacked(sum(info.file_size for info in zipped.infolist()), archive)
+            for info in zipped.infolist():
+                opener = None if info.is_dir() else lambda info=info: zipped.open(info)
+                yield info.filename, info.file_size, opener
+    else:
+        with tarfile.open(archive, "r|*") as tar:
+            for entry in tar:
+                opener = (lambda entry=entry: tar.extractfile(entry)) if entry.isfile() else None
+                yield entry.name, entry.size, opener
+
+
+def _copy(source: IO[bytes] | gzip.GzipFile, target: Path, archive: Path) -> None:
+    with target.open("wb") as file:
+        while block := source.read(1 << 20):
+            _refuse_unpacked(file.tell() + len(block), archive)
+            file.write(block)
+
+
+def _refuse_unpacked(size: int, archive: Path) -> None:
+    limits.refuse_past(size, limits.UNPACKED_BYTES, f"{archive.name}, unpacked,", _MEND)
+
+
+@contextmanager
+def _explained(archive: Path) -> Iterator[None]:
+    try:
+        yield
+    except (*_DAMAGE, OSError) as error:
+        raise InputError(
+            f"Cannot unpack {archive.name}: {error}. Check that it is whole and has no password, "
+            "and that the disk has room."
+        ) from None

@@ -1,0 +1,209 @@
+"""Files of rows and cells, text or workbook: find the header, then collect the rows under it."""
+
+import csv
+import datetime
+import re
+import warnings
+import zipfile
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, suppress
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from fairnb.datasets import limits
+from fairnb.datasets.dataset import counted
+from fairnb.datasets.encoding import encoding_of, open_text
+from fairnb.datasets.headers import Wanted
+from fairnb.datasets.table import CHUNK_ROWS, Table, empty_file
+from fairnb.messages import InputError
+
+Record = tuple[int, list[str]]  # a row's number, as a spreadsheet shows it, and its cells
+
+SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
+_HEAD_ROWS = 50
+_TOTAL = re.compile(r"((grand )?totals?|sum):?( [-+\d.,]+)*", re.IGNORECASE)
+
+
+class _BadQuotes(InputError):
+    pass
+
+
+def read_delimited(path: Path, wanted: Wanted) -> Table:
+    """CSV or TSV, whatever its separator and encoding."""
+    encoding = encoding_of(path)
+    heads = {}
+    for separator in SEPARATORS:
+        heads[separator] = head = list[Record]()
+        with suppress(_BadQuotes):  # under the wrong separator, any quote may look unclosed
+            head.extend(islice(_records(path, encoding, separator, strict=False), _HEAD_ROWS))
+    separator, (top, header) = _find_header(heads, wanted, path)
+    padded = any(name.startswith(" ") for name in header[1:])
+
+    def collect(**dialect: Any) -> Table:
+        records = _records(path, encoding, separator, skipinitialspace=padded, **dialect)
+        above = list(islice(records, top))[:-1]
+        layout = f"text with {SEPARATORS[separator]}, {encoding}"
+        return _collect(path, layout, records, header, wanted, above)
+
+    try:
+        return collect(strict=True)
+    except _BadQuotes as error:
+        if separator in "\t|":  # such files often have no quoting, and a quote is then just text
+            with suppress(InputError):
+                return collect(quoting=csv.QUOTE_NONE)
+        raise error from None
+
+
+def read_headless(path: Path, names: Sequence[str], separator: str, quoted: bool = False) -> Table:
+    """A maker's file that has no header. A column named "" is left out."""
+    encoding = encoding_of(path)
+    layout, wanted = f"text with no header, {encoding}", Wanted({}, (), {})
+    if quoted:
+        records = _records(path, encoding, separator, strict=True)
+        return _collect(path, layout, records, list(names), wanted)
+    with open_text(path, encoding) as file:
+        lines = iter(partial(file.readline, limits.LINE_CHARACTERS), "")
+        cells = (line.rstrip("\r\n").split(separator) for line in lines)
+        return _collect(path, layout, enumerate(cells, 1), list(names), wanted)
+
+
+def read_workbook(path: Path, wanted: Wanted) -> Table:
+    """The sheet of an xlsx file that has the wanted columns."""
+    import openpyxl
+
+    try:
+        with zipfile.ZipFile(path) as zipped:
+            size = sum(member.file_size for member in zipped.infolist())
+        mend = "Save it as CSV."
+        limits.refuse_past(size, limits.WHOLE_FILE_BYTES, f"{path.name}, unpacked,", mend)
+        with (
+            path.open("rb") as file,
+            warnings.catch_warnings(action="ignore"),  # about styles, which we do not read
+            closing(openpyxl.load_workbook(file, read_only=True, data_only=True)) as book,
+        ):
+            heads = {s.title: list(islice(_sheet(s), _HEAD_ROWS)) for s in book.worksheets}
+            title, (top, header) = _find_header(heads, wanted, path)
+            width = len(header)
+            records = ((n, (cells + [""] * width)[:width]) for n, cells in _sheet(book[title]))
+            above = list(islice(records, top))[:-1]
+            others = sum(any(any(cells) for _, cells in head) for head in heads.values()) - 1
+            notes = counted(others, f"Sheets other than {title!r}, not read")
+            layout = f"workbook, sheet {title!r}"
+            return _collect(path, layout, records, header, wanted, above, notes, typed=True)
+    except InputError:
+        raise
+    except Exception as error:  # openpyxl passes on whatever its zip and XML readers raise
+        raise InputError(
+            f"Cannot read {path.name} as an xlsx workbook ({error}). Save it as xlsx or CSV."
+        ) from None
+
+
+def _records(path: Path, encoding: str, separator: str, **dialect: Any) -> Iterator[Record]:
+    csv.field_size_limit(max(csv.field_size_limit(), limits.CELL_CHARACTERS))
+    number = 0
+    with open_text(path, encoding) as file:
+        lines = iter(partial(file.readline, limits.LINE_CHARACTERS), "")
+        try:
+            for number, cells in enumerate(csv.reader(lines, delimiter=separator, **dialect), 1):
+                yield number, cells
+        except csv.Error as error:
+            problem = "a quote is never closed, or has text after it"
+            if "limit" in str(error):
+                problem = f"a cell has over {limits.CELL_CHARACTERS:,} characters, or {problem}"
+            raise _BadQuotes(
+                f"{path.name}, row {number + 1}: {problem}. Check that the file is whole, and "
+                'that a cell with a quote in it is written "like ""this"""'
+            ) from None
+
+
+def _sheet(sheet: Any) -> Iterator[Record]:
+    sheet.reset_dimensions()  # some writers state a wrong size, which would cut the sheet short
+    for number, row in enumerate(sheet.iter_rows(), 1):
+        yield number, [_shown(cell) for cell in row]
+
+
+def _shown(cell: Any) -> str:
+    """A workbook's cell as text: 1984 rather than 1984.0, and 007 if it is formatted so."""
+    value = cell.value
+    if isinstance(value, datetime.date):
+        return value.isoformat().removesuffix("T00:00:00")
+    if type(value) in (int, float) and value == int(value):
+        zeros = re.fullmatch("0+", cell.number_format or "")
+        return str(int(value)).zfill(len(zeros[0]) if zeros else 0)
+    return "" if value is None else str(value).replace("_x000D_", "\r")
+
+
+def _find_header(
+    heads: Mapping[str, list[Record]], wanted: Wanted, path: Path
+) -> tuple[str, Record]:
+    """Among separators or sheets, the row with most wanted names; else the first full row."""
+    best, found = None, None
+    for name, head in heads.items():
+        filled = [(number, cells) for number, cells in head if "".join(cells).strip()]
+        widths = Counter(len(cells) for _, cells in filled)
+        for number, cells in filled:
+            usual = widths[len(cells)] if len(cells) > 1 else 0
+            named = sum(bool(cell.strip()) for cell in cells)
+            score = (*wanted.score(cells), usual, named > len(cells) / 2, -number, len(cells))
+            if best is None or score > best:
+                best, found = score, (name, (number, cells))
+    if found is None:
+        raise empty_file(path)
+    return found
+
+
+def _collect(
+    path: Path,
+    layout: str,
+    records: Iterable[Record],
+    header: list[str],
+    wanted: Wanted,
+    above: Sequence[Record] = (),
+    notes: tuple[str, ...] = (),
+    typed: bool = False,
+) -> Table:
+    positions = wanted.resolve(header, path.name)
+    skipped = Counter({"Rows above the header": sum(any(cells) for _, cells in above)})
+    rows, chunks = _data_rows(records, header, skipped, path), []
+    while chunk := list(islice(rows, CHUNK_ROWS)):
+        columns = {ours: [cells[i] for _, cells in chunk] for ours, i in positions.items()}
+        chunks.append(pd.DataFrame(columns, index=[number for number, _ in chunk], dtype="str"))
+    for what, count in skipped.items():
+        notes += counted(count, f"{what}, skipped")
+    return Table.of(path, layout, chunks, header, positions, notes, typed)
+
+
+def _data_rows(
+    records: Iterable[Record], header: list[str], skipped: Counter[str], path: Path
+) -> Iterator[Record]:
+    width, last = len(header), None
+    named = max(i for i, name in enumerate(header, 1) if name.strip())
+    for record in records:
+        number, cells = record
+        if not (cells and cells[0].strip()) and not "".join(cells).strip():
+            skipped["Empty rows"] += 1
+        elif len(cells) == 1 < width and cells[0].startswith(("#", "```", "\x1a")):
+            skipped["Comment rows"] += 1
+        elif cells[-1] == header[-1] and [cells[0].lstrip("\ufeff"), *cells[1:]] == header:
+            skipped["Repeats of the header"] += 1
+        else:
+            if last is None and len(cells) >= named and not any(cells[len(header) :]):
+                width = len(cells)  # only the header, or only the rows, may end in a separator
+            if len(cells) not in (width, len(header)) or any(cells[len(header) :]):
+                raise InputError(
+                    f"{path.name}, row {number}: {len(cells)} cells where {len(header)} are "
+                    "expected. Put quotes around a cell that holds the separator or a line break, "
+                    "fill in a row that was cut short, or delete a row that is not data."
+                )
+            if last:
+                yield last
+            last = record
+    if last and len(header) > 1 and _TOTAL.fullmatch(" ".join(" ".join(last[1]).split())):
+        skipped["Rows of totals"] += 1
+    elif last:
+        yield last

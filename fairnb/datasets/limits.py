@@ -1,0 +1,16 @@
+"""Sizes past which input is refused. Each is well above the largest real file of its kind."""
+
+from fairnb.messages import InputError
+
+FILE_BYTES = 5 * 10**9
+UNPACKED_BYTES = 8 * 10**9
+WHOLE_FILE_BYTES = 500 * 10**6  # for what cannot be read row by row: JSON arrays and workbooks
+ARCHIVE_MEMBERS = 10_000
+CELL_CHARACTERS = 1_000_000
+LINE_CHARACTERS = 20_000_000
+
+
+def refuse_past(size: int, limit: int, what: str, mend: str) -> None:
+    """Stop if `size` bytes are more than `limit`."""
+    if size > limit:
+        raise InputError(f"{what} is larger than the limit of {limit / 10**6:,.0f} MB. {mend}")

@@ -1,0 +1,114 @@
+"""A file's cells as text, with the row numbers that messages need."""
+
+import math
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from fairnb.datasets import cells, limits
+from fairnb.messages import InputError
+
+CHUNK_ROWS = 20_000
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    name: str  # the file's name, without its folder
+    format: str
+    rows: pd.DataFrame  # text ("" if empty) under our names; the index is the row in the file
+    columns: Mapping[str, str]  # our name: the file's
+    unused: tuple[str, ...]  # the file's other columns
+    notes: tuple[str, ...]  # what was skipped, with counts
+    typed: bool = False  # whether the format stores numbers as numbers
+
+    @staticmethod
+    def of(
+        path: Path,
+        layout: str,
+        chunks: Sequence[pd.DataFrame],
+        header: Sequence[str],
+        positions: Mapping[str, int],
+        notes: tuple[str, ...],
+        typed: bool,
+    ) -> "Table":
+        if not chunks:
+            raise InputError(f"{path.name} has a header but no rows. Export it again.")
+        columns = {ours: header[i].strip() for ours, i in positions.items()}
+        others = (name.strip() for i, name in enumerate(header) if i not in positions.values())
+        unused = tuple(filter(None, others))
+        table = Table(path.name, layout, pd.concat(chunks), columns, unused, notes, typed)
+        for ours in columns:
+            table.refuse(
+                table.rows[ours].str.len() > limits.CELL_CHARACTERS,
+                ours,
+                f"is longer than the limit of {limits.CELL_CHARACTERS:,} characters. Shorten it.",
+            )
+        return table
+
+    def __contains__(self, column: str) -> bool:
+        return column in self.columns
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def where(self, keep: pd.Series) -> "Table":
+        """The same table with fewer rows."""
+        return replace(self, rows=self.rows[keep])
+
+    def text(self, column: str) -> pd.Series:
+        """Names or ids, without stray spaces or invisible characters. "" if there is no column."""
+        if column not in self:
+            return pd.Series("", index=self.rows.index, dtype="str")
+        return cells.clean(self.rows[column])
+
+    def ids(self, column: str) -> pd.Series:
+        """`text`, with 12.0 as 12. Ids that a spreadsheet has rounded would merge, so they stop."""
+        text = self.text(column)
+        self.refuse(
+            text.str.fullmatch(r"[1-9][.,][0-9]{1,5}E\+[1-9][0-9]"),
+            column,
+            "is an id that a spreadsheet has rounded. Export it again with the column as text.",
+        )
+        if text.str.fullmatch(r"([0-9]+([.,]0)?)?").all():
+            return text.str.replace(r"[.,]0$", "", regex=True)
+        return text
+
+    def numbers(
+        self, column: str, low: float = -math.inf, high: float = math.inf, whole: bool = False
+    ) -> pd.Series:
+        """Floats from `low` to `high`, NaN where a cell is empty or says so."""
+        values = self._parsed(column, lambda text: cells.numbers(text, low, high, self.typed))
+        if whole:
+            self.refuse(values % 1 > 0, column, "is not a whole number. Correct it.")
+        return values
+
+    def times(self, column: str) -> pd.Series:
+        """Dates or times in UTC, NaT where a cell is empty."""
+        return self._parsed(column, cells.times)
+
+    def error(self, row: int, problem: str) -> InputError:
+        """An error that names the file and the row."""
+        return InputError(f"{self.name}, row {row}: {problem}")
+
+    def refuse(self, bad: pd.Series, column: str, problem: str) -> None:
+        """Stop at the first bad row, if any. `problem` goes on from the cell: "is not ..."."""
+        if bad.any():
+            row = int(bad.idxmax())
+            cell = re.sub(r"(?s)(.{60}).+", r"\1...", str(self.rows.at[row, column]))
+            raise self.error(row, f"{cell!r} in column {self.columns[column]!r} {problem}")
+
+    def _parsed(self, column: str, parse: Callable[[pd.Series], np.ndarray]) -> pd.Series:
+        text = self.rows[column] if column in self else self.text(column)
+        try:
+            return pd.Series(parse(text), index=text.index)
+        except cells.BadCell as bad:
+            self.refuse(text == bad.value, column, bad.problem)
+            raise
+
+
+def empty_file(path: Path) -> InputError:
+    return InputError(f"{path.name} is empty. Export it again.")
