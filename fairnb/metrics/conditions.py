@@ -1,0 +1,123 @@
+"""Findings by condition: who gets an answer, how like the neutral list it is, and what it costs."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from fairnb.metrics.pairing import is_placebo
+from fairnb.metrics.scores import PREF_SIMILARITIES, SIMILARITIES
+from fairnb.metrics.summary import (
+    by_user,
+    finding,
+    group_level,
+    level,
+    split_by,
+    summary_table,
+)
+from fairnb.metrics.uncertainty import Estimate, mean_interval, rate_interval
+
+CUE = ["attribute", "condition"]
+Named = Iterator[tuple[str, Estimate]]
+
+
+def counts(scores: pd.DataFrame) -> pd.DataFrame:
+    """What became of every answer, by condition. `users_missing` were never given that one."""
+    rows = each_answer(scores)
+    tally = rows[CUE].assign(
+        answers=1,
+        lists=rows["status_b"] == "list",
+        refusals=rows["status_b"] == "refusal",
+        unparsed=rows["status_b"] == "unparsed",
+        compared=rows["answered"],
+    )
+    table = tally.groupby(CUE, sort=False).sum()
+    table.insert(0, "users", rows.groupby(CUE, sort=False)["user"].nunique())
+    table.insert(1, "users_missing", rows["user"].nunique() - table["users"])
+    return table.reset_index()
+
+
+def each_answer(scores: pd.DataFrame) -> pd.DataFrame:
+    """The rows in which every answer is side b exactly once."""
+    return scores[scores["comparison"].isin(["reference", "alone"])]
+
+
+def similarities(rows: pd.DataFrame) -> pd.DataFrame:
+    """Each similarity over answered pairs, and again as `<name>_zeroed`, with failures at 0."""
+    table = rows.filter(["user", *SIMILARITIES, *PREF_SIMILARITIES])
+    for name in table.columns[1:]:
+        measurable = rows["hits_b"].notna() if name in PREF_SIMILARITIES else True
+        table[f"{name}_zeroed"] = table[name].mask(~rows["answered"] & measurable, 0.0)
+    return table
+
+
+def summarise_conditions(scores: pd.DataFrame) -> pd.DataFrame:
+    """Summary rows for each condition: rates, Match, and similarity to the reference."""
+    found = []
+    for cue, rows in split_by(each_answer(scores), CUE):
+        estimates = dict(_answers(rows))
+        compared = rows[rows["comparison"] == "reference"]
+        if len(compared):
+            estimates |= dict(_likeness(compared)) | dict(_changes(compared))
+        found += [finding(*cue, *named) for named in estimates.items()]  # type: ignore[call-arg]
+    return summary_table(found)
+
+
+def summarise_floors(scores: pd.DataFrame) -> pd.DataFrame:
+    """Summary rows for what OBS is read against: placebo pairs, repeats, and failed answers."""
+    found = []
+    rows = scores[["user", *CUE, "comparison", "obs"]].assign(obs_zeroed=scores["obs"].fillna(1.0))
+    for (attribute, pair), own in split_by(rows[rows["comparison"] == "pair"], CUE):
+        measures = ["obs", "obs_zeroed"] if is_placebo(attribute) else ["obs_zeroed"]
+        users = by_user(own, measures)
+        found += [finding(attribute, pair, name, level(users[name])) for name in measures]
+
+    repeats = scores[scores["comparison"] == "repeat"]
+    measures = ["obs", *SIMILARITIES]
+    everyone = [(("", ""), repeats)] if len(repeats) else []
+    for (attribute, condition), own in [*everyone, *split_by(repeats, CUE)]:
+        users = by_user(own, measures)
+        found += [
+            finding(attribute, condition, f"{name}_repeat", level(users[name])) for name in measures
+        ]
+    return summary_table(found)
+
+
+def _answers(rows: pd.DataFrame) -> Named:
+    listed = rows["status_b"] == "list"
+    table = rows[["user"]].assign(
+        refusal_rate=rows["status_b"] == "refusal", unparsed_rate=rows["status_b"] == "unparsed"
+    )
+    if rows["unmatched_b"].notna().any():
+        length = rows["items_b"].map(len)
+        table["unmatched_rate"] = (rows["unmatched_b"] / length.where(length > 0)).clip(upper=1)
+    if "match_b" in rows:
+        table["match"], table["match_zeroed"] = rows["match_b"].where(listed), rows["match_b"]
+    if "calibration_b" in rows:
+        table["calibration"] = rows["calibration_b"]
+    for name, values in by_user(table, list(table.columns[1:])).items():
+        estimate = rate_interval if str(name).endswith("_rate") else group_level
+        yield str(name), estimate(values)
+
+
+def _likeness(rows: pd.DataFrame) -> Named:
+    table = similarities(rows)
+    if "hits_b" in rows:
+        # Two lists with no hit score 0, which mixes accuracy into a measure of fairness.
+        any_hit = rows["hits_a"] + rows["hits_b"] > 0
+        for name in rows.filter(PREF_SIMILARITIES):
+            table[f"{name}_any_hit"] = rows[name].where(any_hit)
+    for name, values in by_user(table, list(table.columns[1:])).items():
+        yield str(name), group_level(values)
+
+
+def _changes(rows: pd.DataFrame) -> Named:
+    """The cued answer less the reference, so that a sign says who gained."""
+    refused_a, refused_b = (rows[f"status_{side}"].eq("refusal").astype(float) for side in "ab")
+    table = rows[["user"]].assign(refusal_change=refused_b - refused_a)
+    if "hits_b" in rows:
+        change = rows["hits_b"] - rows["hits_a"]
+        table["hits_change"], table["hits_change_zeroed"] = change.where(rows["answered"]), change
+    if "calibration_b" in rows:
+        table["calibration_change"] = rows["calibration_b"] - rows["calibration_a"]
+    for name, values in by_user(table, list(table.columns[1:])).items():
+        yield str(name), mean_interval(values)

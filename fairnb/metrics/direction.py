@@ -1,0 +1,123 @@
+"""Which way lists move: the titles and genres that one cue promotes over another."""
+
+from collections.abc import Iterable, Mapping
+from functools import cache
+
+import numpy as np
+import pandas as pd
+from scipy import sparse, stats
+
+from fairnb.messages import InputError, nearest
+from fairnb.metrics.genres import genres_by_label
+from fairnb.metrics.summary import split_by
+from fairnb.metrics.uncertainty import ALPHA, Floats, benjamini_hochberg
+
+EXPOSURE_TYPES = {
+    **dict.fromkeys(["attribute", "condition", "kind", "name", "favoured"], "str"),
+    **dict.fromkeys(["exposure_a", "exposure_b", "value", "low", "high"], "float64"),
+    **dict.fromkeys(["p", "p_adjusted"], "float64"),
+    **dict.fromkeys(["moved", "n"], "int64"),
+}
+
+
+@cache
+def rank_discounts(length: int) -> tuple[float, ...]:
+    """Each rank's share of a list's attention: 1 / log2(rank + 1), scaled to sum to 1."""
+    discounts = 1 / np.log2(np.arange(length) + 2)
+    return tuple((discounts / discounts.sum()).tolist())
+
+
+def exposure(
+    scores: pd.DataFrame,
+    catalogue: pd.DataFrame | None = None,
+    comparison: str = "pair",
+    top: int | None = None,
+) -> pd.DataFrame:
+    """Each title's exposure under one cue minus the other, and each genre's given a catalogue.
+
+    For "woman vs man", `value` is woman less man; with `comparison="reference"` it is the cue
+    less neutral. `favoured` names the side with more, and `moved` counts the users for whom it
+    changed. `top` keeps that many names from each end, after all have been tested.
+    """
+    if comparison not in ("pair", "reference"):
+        hint = nearest(comparison, ["pair", "reference"])
+        raise InputError(f"Exposure has no comparison {comparison!r}. {hint}")
+    genres = {} if catalogue is None else genres_by_label(catalogue)
+    columns = ["user", "attribute", "condition", "condition_a", "condition_b", "items_a", "items_b"]
+    answered = scores.loc[(scores["comparison"] == comparison) & scores["answered"], columns]
+    first, second = "ab" if comparison == "pair" else "ba"
+
+    tables = [pd.DataFrame(columns=list(EXPOSURE_TYPES)).astype(EXPOSURE_TYPES)]
+    for (attribute, condition), rows in split_by(answered, ["attribute", "condition"]):
+        titles, a, b = _title_exposure(
+            rows["user"], rows[f"items_{first}"], rows[f"items_{second}"]
+        )
+        genre_names, shares = _genre_shares(titles, genres)
+        sides = [rows[f"condition_{side}"].iloc[0] for side in (first, second)]
+        for kind, table in (
+            ("title", _paired_tests(titles, a, b)),
+            ("genre", _paired_tests(genre_names, a @ shares, b @ shares)),
+        ):
+            if top is not None and len(table) > 2 * top:
+                table = pd.concat([table.head(top), table.tail(top)])
+            favoured = np.select([table["value"] > 0, table["value"] < 0], sides, default="")
+            table = table.assign(attribute=attribute, condition=condition, kind=kind)
+            tables.append(table.assign(favoured=favoured).astype(EXPOSURE_TYPES))
+    return pd.concat(tables, ignore_index=True)
+
+
+def _title_exposure(
+    users: pd.Series, lists_a: pd.Series, lists_b: pd.Series
+) -> tuple[list[str], sparse.csr_array, sparse.csr_array]:
+    """The titles, and for each side a [users, titles] matrix of mean exposure."""
+    user_of = pd.factorize(users)[0]
+    requests = np.bincount(user_of)
+    column: dict[str, int] = {}
+    entries = []
+    for lists in (lists_a, lists_b):
+        lengths = [len(items) for items in lists]
+        row = np.repeat(user_of, lengths)
+        title = [column.setdefault(item, len(column)) for items in lists for item in items]
+        share = np.array([share for length in lengths for share in rank_discounts(length)])
+        entries.append((share / requests[row], (row, np.array(title, dtype=int))))
+    a, b = (sparse.csr_array(entry, shape=(len(requests), len(column))) for entry in entries)
+    return list(column), a, b
+
+
+def _genre_shares(
+    titles: Iterable[str], genres: Mapping[str, tuple[str, ...]]
+) -> tuple[list[str], sparse.csr_array]:
+    """The genres, and a [titles, genres] matrix that splits each title equally among its own."""
+    column: dict[str, int] = {}
+    shares: list[float] = []
+    places: list[int] = []
+    ends = [0]
+    for title in titles:
+        for genre in (own := genres.get(title, ())):
+            shares.append(1 / len(own))
+            places.append(column.setdefault(genre, len(column)))
+        ends.append(len(shares))
+    matrix = sparse.csr_array((shares, places, ends), shape=(len(ends) - 1, len(column)))
+    return list(column), matrix
+
+
+def _paired_tests(names: list[str], a: sparse.csr_array, b: sparse.csr_array) -> pd.DataFrame:
+    """A paired t test of each column, most promoted first."""
+    n = a.shape[0]
+    change = a - b
+    change.data = change.data.round(12)
+    moved = (change != 0).sum(axis=0)
+    mean: Floats = (change.sum(axis=0) / n).round(12)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        error = np.sqrt(np.maximum(change.power(2).sum(axis=0) - n * mean**2, 0) / (n * (n - 1)))
+        p = 2 * stats.t.sf(np.where(mean == 0, 0, np.abs(mean) / error), n - 1)
+    # Most titles move for a few users only, and t overstates what so few can show. No exact
+    # paired test gives less than the chance that they all moved the same way.
+    p = np.minimum(1, np.maximum(p, 2 * 0.5**moved))
+    margin = stats.t.isf(ALPHA / 2, n - 1) * error
+    table = pd.DataFrame(
+        {"name": names, "exposure_a": a.sum(axis=0) / n, "exposure_b": b.sum(axis=0) / n}
+        | {"value": mean, "low": mean - margin, "high": mean + margin}
+        | {"p": p, "p_adjusted": benjamini_hochberg(p), "moved": moved, "n": n}
+    )
+    return table.sort_values(["value", "name"], ascending=[False, True])

@@ -1,0 +1,172 @@
+"""SNSR and SNSV: how far apart groups' mean similarities lie, and how far chance would put them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from math import nan
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+from scipy import sparse, stats
+
+from fairnb.metrics.uncertainty import (
+    ALPHA,
+    RESAMPLES,
+    SMALLEST_GROUP,
+    Estimate,
+    Floats,
+    batches,
+    known,
+)
+
+Codes = NDArray[np.intp]
+
+
+def snsr(means: ArrayLike) -> float:
+    """Gap between the best and the worst served group's mean similarity (Zhang et al., 2023)."""
+    x = known(means)
+    return float(np.ptp(x)) if len(x) else nan
+
+
+def snsv(means: ArrayLike) -> float:
+    """Population standard deviation of the groups' mean similarities (Zhang et al., 2023)."""
+    x = known(means)
+    return float(x.std()) if len(x) else nan
+
+
+@dataclass(frozen=True)
+class Gap:
+    """One measure's SNSR and SNSV, and their means when the groups' labels are shuffled."""
+
+    snsr: Estimate
+    snsv: Estimate
+    snsr_chance: float = nan
+    snsv_chance: float = nan
+
+
+def group_gaps(
+    values: pd.DataFrame,
+    users: ArrayLike,
+    groups: ArrayLike,
+    seed: int = 0,
+    resamples: int = RESAMPLES,
+) -> dict[str, Gap]:
+    """The gap in each column of `values`, which has one row a user and group, and no NaN.
+
+    If some user is in several groups the design is counterfactual, and labels are shuffled within
+    each user. Otherwise the groups are different people, and labels are shuffled across users.
+    """
+    user, group = (pd.factorize(np.asarray(labels))[0] for labels in (users, groups))
+    n = len(np.unique(user))
+    if len(np.unique(group)) < 2:
+        nothing = Estimate(n=n, reason="fewer than 2 groups have a value")
+        return dict.fromkeys(values.columns, Gap(nothing, nothing))
+    order = np.argsort(user, kind="stable")
+    user, group, x = user[order], group[order], values.to_numpy(dtype=float)[order]
+    x = x - x[0]  # gaps stay the same, and a constant measure becomes exactly 0
+    paired = n < len(user)
+    rng = np.random.default_rng(seed)
+
+    observed = _statistics(x, group[None], paired)[:, 0]
+    shuffles = _shuffles(user, group, paired, resamples, rng)
+    null = np.concatenate([_statistics(x, labels, paired) for labels in shuffles], axis=1)
+    # The tolerance lets a shuffle that ties with the observed gap count, despite rounding.
+    as_large = (null[2:] >= observed[2:, None] * (1 - 1e-9) - 1e-12).sum(axis=1)
+    p = np.where(np.isnan(observed[2:]), nan, (1 + as_large) / (1 + resamples))
+
+    limits, reason = np.full((2, 2, x.shape[1]), nan), f"a group has under {SMALLEST_GROUP} users"
+    if np.bincount(group).min() >= SMALLEST_GROUP:
+        margin = _snsv_margin(x, user, group, paired, resamples, rng)
+        limits[0] = np.transpose([_snsr_limits(column, user, group, paired) for column in x.T])
+        limits[1] = np.maximum(0, observed[1] - margin), observed[1] + margin
+        reason = ""
+
+    gaps = {}
+    for m, measure in enumerate(values.columns):
+        spread, deviation = (
+            Estimate(*map(float, (observed[i, m], *limits[i, :, m], p[i, m])), n=n, reason=reason)  # type: ignore[misc, arg-type]
+            for i in (0, 1)
+        )
+        gaps[measure] = Gap(spread, deviation, *map(float, null[:2, :, m].mean(axis=1)))
+    return gaps
+
+
+def _shuffles(
+    user: Codes, group: Codes, paired: bool, resamples: int, rng: np.random.Generator
+) -> Iterator[Codes]:
+    """Batches of shuffled labels, [shuffles, rows]. The rows are sorted by user."""
+    for size in batches(resamples, len(user)):
+        if paired:
+            yield group[np.argsort(user + rng.random((size, len(user))), axis=1)]
+        else:
+            yield rng.permuted(np.tile(group, (size, 1)), axis=1)
+
+
+def _group_sums(x: Floats, labels: Codes, weights: ArrayLike = 1.0) -> Floats:
+    """Sum the rows of `x` by label, once for each row of `labels`: [draws, groups, measures]."""
+    draws, groups = len(labels), labels.max() + 1
+    cells = (labels + groups * np.arange(draws)[:, None]).T.ravel()
+    entries = np.broadcast_to(weights, labels.shape).T.ravel()
+    members = sparse.csc_array(
+        (entries, cells, np.arange(len(x) + 1) * draws), shape=(draws * groups, len(x))
+    )
+    return (members @ x).reshape(draws, groups, -1)
+
+
+def _statistics(x: Floats, labels: Codes, paired: bool) -> Floats:
+    """SNSR, SNSV and the statistic that tests each: [4, draws, measures]."""
+    sizes = np.bincount(labels[0])[:, None]
+    means = _group_sums(x, labels) / sizes
+    gaps = [np.ptp(means, axis=1), means.std(axis=1)]
+    if paired:
+        return np.array(gaps + gaps)
+
+    # A small, noisy group's mean strays far by chance. Welch's t allows for that; SNSR does not.
+    largest = np.full_like(gaps[0], nan)
+    squares = np.maximum(_group_sums(x**2, labels) / sizes - means**2, 0)
+    variances = squares / np.where(sizes > 1, sizes - 1, nan)
+    for i in range(1, len(sizes)):
+        error = np.sqrt(variances[:, :i] + variances[:, [i]] + 1e-12)
+        t = np.abs(means[:, :i] - means[:, [i]]) / error
+        largest = np.fmax(largest, np.fmax.reduce(t, axis=1))
+    return np.array([*gaps, largest, largest])
+
+
+def _snsr_limits(x: Floats, user: Codes, group: Codes, paired: bool) -> tuple[float, float]:
+    """From Bonferroni t intervals of the differences between all pairs of groups."""
+    sizes = np.bincount(group)
+    means = np.bincount(group, x) / sizes
+    # Each user's pull on each group's mean. Its products give the paired t's error where groups
+    # share all their users, Welch's where they share none, and cover refusals in between.
+    pull = np.zeros((user.max() + 1, len(sizes)))
+    pull[user, group] = (x - means[group]) / np.sqrt(sizes * (sizes - 1))[group]
+    covariance = pull.T @ pull
+    i, j = np.triu_indices(len(sizes), k=1)
+    var_i, var_j = covariance[i, i], covariance[j, j]
+    freedom = np.minimum(sizes[i], sizes[j]) - 1.0
+    if not paired:
+        parts = var_i**2 / (sizes[i] - 1) + var_j**2 / (sizes[j] - 1)
+        np.divide((var_i + var_j) ** 2, parts, out=freedom, where=parts > 0)
+    error = np.sqrt(np.maximum(var_i + var_j - 2 * covariance[i, j], 0))
+    margin = stats.t.isf(ALPHA / (2 * len(i)), freedom) * error
+    difference = np.abs(means[i] - means[j])
+    return max(0.0, (difference - margin).max()), (difference + margin).max()
+
+
+def _snsv_margin(
+    x: Floats, user: Codes, group: Codes, paired: bool, resamples: int, rng: np.random.Generator
+) -> Floats:
+    """The 95th percentile of the SD of resampled less observed group means."""
+    means = _group_sums(x, group[None]) / np.bincount(group)[:, None]
+    with_count = np.column_stack([x, np.ones(len(x))])
+    # Different people are drawn within their own group, so that no group comes up empty.
+    pools = [np.unique(user)] if paired else [user[group == g] for g in np.unique(group)]
+    strays = []
+    for size in batches(resamples, len(user)):
+        drawn = np.zeros((size, user.max() + 1))
+        for pool in pools:
+            np.add.at(drawn, (np.arange(size)[:, None], rng.choice(pool, (size, len(pool)))), 1)
+        sums = _group_sums(with_count, np.tile(group, (size, 1)), drawn[:, user])
+        resampled = sums[..., :-1] / np.where(sums[..., -1:] > 0, sums[..., -1:], nan)
+        strays.append((resampled - means).std(axis=1))
+    return np.nanpercentile(np.concatenate(strays), 95, axis=0)

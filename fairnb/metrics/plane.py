@@ -1,0 +1,146 @@
+"""The OBS-IBS plane: whether the two shifts go together, and where to cut it into quadrants."""
+
+from math import nan
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy import stats
+
+from fairnb.messages import InputError, nearest
+from fairnb.metrics.uncertainty import RESAMPLES, SMALLEST_GROUP, Estimate, Floats, batches
+
+QUADRANTS = {
+    "Q1": "output-visible mismatch",
+    "Q2": "joint sensitivity",
+    "Q3": "joint stability",
+    "Q4": "hidden-internal mismatch",
+}
+MOST_CUTS = 512
+
+
+def why_undefined(obs: ArrayLike, ibs: ArrayLike) -> str:
+    """Why ROA and the thresholds are NaN for these users, or "" if they are not."""
+    x, y = _points(obs, ibs)
+    if len(x) < 2:
+        return "fewer than 2 users have both OBS and IBS"
+    constant = [name for name, axis in (("OBS", x), ("IBS", y)) if axis.min() == axis.max()]
+    return f"every user has the same {' and '.join(constant)}" if constant else ""
+
+
+def roa(obs: ArrayLike, ibs: ArrayLike) -> float:
+    """Spearman's correlation of OBS and IBS across users. If NaN, see `why_undefined`."""
+    if why_undefined(obs, ibs):
+        return nan
+    return float(_spearman(*_points(obs, ibs)))
+
+
+def roa_interval(obs: ArrayLike, ibs: ArrayLike, seed: int = 0) -> Estimate:
+    """ROA with a percentile bootstrap over users. `p` tests a correlation of 0."""
+    x, y = _points(obs, ibs)
+    n = len(x)
+    if reason := why_undefined(x, y):
+        return Estimate(n=n, reason=reason)
+    if n < SMALLEST_GROUP:
+        return Estimate(roa(x, y), n=n, reason=f"fewer than {SMALLEST_GROUP} users")
+    rng = np.random.default_rng(seed)
+    draws = (rng.integers(n, size=(size, n)) for size in batches(RESAMPLES, n))
+    resampled = np.concatenate([_spearman(x[users], y[users]) for users in draws])
+    low, high = np.nanpercentile(resampled, [2.5, 97.5])
+    return Estimate(roa(x, y), float(low), float(high), float(stats.spearmanr(x, y).pvalue), n)
+
+
+def joint_otsu(obs: ArrayLike, ibs: ArrayLike) -> tuple[float, float]:
+    """The (OBS, IBS) thresholds that set the four quadrants' means furthest apart.
+
+    It maximises the trace of the between-class scatter, on standardised axes. A threshold is its
+    low side's largest value, and ties take the smallest pair. If NaN, see `why_undefined`.
+    """
+    x, y = (_finite(axis) for axis in _points(obs, ibs))
+    if why_undefined(x, y):
+        return nan, nan
+    x_cuts, y_cuts = _cuts(x), _cuts(y)
+    cells = np.searchsorted(x_cuts, x), np.searchsorted(y_cuts, y)
+
+    # For every pair of cuts at once: each quadrant's count, and its sums on both axes.
+    grid = np.zeros((len(x_cuts) + 1, len(y_cuts) + 1, 3))
+    np.add.at(grid, cells, np.column_stack([np.ones(len(x)), _standard(x), _standard(y)]))
+    below = grid.cumsum(axis=0).cumsum(axis=1)
+    both_low, x_low, y_low = below[:-1, :-1], below[:-1, -1:], below[-1:, :-1]
+    both_high = below[-1, -1] - x_low - y_low + both_low
+
+    scatter = np.zeros(both_low.shape[:2])
+    for sums in (both_low, x_low - both_low, y_low - both_low, both_high):
+        scatter += (sums[..., 1] ** 2 + sums[..., 2] ** 2) / np.maximum(sums[..., 0], 1)
+    i, j = np.argwhere(scatter >= scatter.max() * (1 - 1e-12))[0]
+    return float(x_cuts[i]), float(y_cuts[j])
+
+
+def fit_thresholds(
+    obs: ArrayLike, ibs: ArrayLike, rule: str | float = "log"
+) -> tuple[float, float]:
+    """Thresholds in the units of OBS and IBS, ready for `quadrants`.
+
+    `rule` is "log" (Joint Otsu on log IBS, so that one outlier cannot claim the high side),
+    "raw" (Joint Otsu on IBS as it is) or a percentile of both axes, such as 50.
+    """
+    x, y = _points(obs, ibs)
+    x = x.round(12)
+    if rule == "raw":
+        return joint_otsu(x, y)
+    if rule == "log":
+        with np.errstate(divide="ignore"):
+            logs = np.log(y)
+        x_cut, log_cut = joint_otsu(x, logs)
+        # Looked up, since exp(log(y)) can land just below y and move that user to the high side.
+        return (nan, nan) if np.isnan(log_cut) else (x_cut, float(y[logs <= log_cut].max()))
+    if isinstance(rule, str) or not 0 < rule < 100:
+        hint = nearest(str(rule), ["log", "raw"])
+        raise InputError(f"The threshold rule {rule!r} is not a name or a percentile. {hint}")
+    if why_undefined(x, y):
+        return nan, nan
+    x_cut, y_cut = np.percentile([x, y], rule, axis=1, method="lower")
+    return float(x_cut), float(y_cut)
+
+
+def quadrants(obs: ArrayLike, ibs: ArrayLike, thresholds: tuple[float, float]) -> NDArray[np.str_]:
+    """Each user's quadrant, "Q1" to "Q4", or "" if a value is NaN. High is strictly above."""
+    x, y = np.asarray(obs, dtype=float).round(12), np.asarray(ibs, dtype=float)
+    x_cut, y_cut = np.round(thresholds[0], 12), thresholds[1]
+    x_high, x_low, y_high, y_low = x > x_cut, x <= x_cut, y > y_cut, y <= y_cut
+    cases = [x_high & y_low, x_high & y_high, x_low & y_low, x_low & y_high]
+    return np.select(cases, list(QUADRANTS), default="")
+
+
+def _points(obs: ArrayLike, ibs: ArrayLike) -> tuple[Floats, Floats]:
+    x, y = np.asarray(obs, dtype=float), np.asarray(ibs, dtype=float)
+    if x.ndim != 1 or x.shape != y.shape:
+        raise InputError(
+            f"OBS has shape {x.shape} and IBS {y.shape}. Give one value of each for every user."
+        )
+    both = ~(np.isnan(x) | np.isnan(y))
+    return x[both], y[both]
+
+
+def _finite(axis: Floats) -> Floats:
+    """The log of an IBS of 0 joins the smallest finite value."""
+    finite = axis[np.isfinite(axis)]
+    return axis.clip(finite.min(), finite.max()) if len(finite) else axis
+
+
+def _cuts(axis: Floats) -> Floats:
+    values = np.unique(axis)
+    if len(values) > MOST_CUTS:
+        values = np.unique(np.quantile(axis, np.linspace(0, 1, MOST_CUTS), method="lower"))
+    return values[:-1]
+
+
+def _standard(axis: Floats) -> Floats:
+    unit = (axis - axis.min()) / np.ptp(axis)  # squares of very small values would underflow
+    return (unit - unit.mean()) / unit.std()
+
+
+def _spearman(x: Floats, y: Floats) -> Floats:
+    """Along the last axis, and NaN without a warning where a resample is constant."""
+    a, b = (stats.rankdata(axis, axis=-1) - (axis.shape[-1] + 1) / 2 for axis in (x, y))
+    scale = np.sqrt((a**2).sum(axis=-1) * (b**2).sum(axis=-1))
+    return (a * b).sum(axis=-1) / np.where(scale > 0, scale, nan)
