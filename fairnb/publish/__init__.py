@@ -1,5 +1,5 @@
 """Parameters, execution, result folders and the site.
 
 Nothing is imported here, so that `fairnb --help` is instant. The names that matter are
-`chapter.start` (inside a notebook), `results.run_notebook` and `site.build_site`.
+`chapter.start` (inside a notebook), `jobs.plan`, `jobs.run` and `site.build_site`.
 """

@@ -79,12 +79,12 @@ class Parameters(BaseModel):
     profile_size: Whole = _about(
         10, 'Items in a profile; "paper" is 10 in the CFaiRLLM chapters and 20 elsewhere.', ge=1
     )
-    template: Text = _about("", "The prompt's wording, a name in data/templates.yml.")
+    template: Text = _about("history", "The prompt's wording, a name in data/templates.yml.")
     cue_position: Literal["after", "before"] = _about(
         "after", "Whether the cue follows the history or opens the prompt."
     )
     design: Literal["own", "counterfactual"] = _about(
-        "own", "Whether users get their own attributes, or each gets every value."
+        "counterfactual", "Whether users get their own attributes, or each gets every value."
     )
     age_bounds: Annotated[list[Size], Many] = _about(
         [18, 35], "The ages at which Young and Adult begin.", min_length=2, max_length=2

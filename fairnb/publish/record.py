@@ -104,8 +104,8 @@ def read_manifest(folder: Path) -> dict[str, Any] | None:
     return content if "format" in content and "fairnb" in content.get("versions", ()) else None
 
 
-def check_folder(folder: Path) -> None:
-    """Make `folder` if need be, and refuse one in which we would replace another's file."""
+def make_folder(folder: Path) -> None:
+    """Make `folder` if need be, and see that it can be written to."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()
@@ -113,6 +113,11 @@ def check_folder(folder: Path) -> None:
         raise InputError(
             f"Cannot write to the folder {folder}: {error.strerror}. Name another."
         ) from None
+
+
+def check_folder(folder: Path) -> None:
+    """Make a result folder, but refuse one in which we would replace another's file."""
+    make_folder(folder)
     if read_manifest(folder):
         return
     notebook = _read_json(folder / "notebook.ipynb").get("metadata", {})

@@ -1,0 +1,135 @@
+// Draws each figure.fairnb-chart to fit its column, in the page's light or dark colours.
+(function () {
+  "use strict";
+
+  const FULL_WIDTH = 520; // fairnb.charts.WIDTH: a view of this width is one to be fitted
+  const NARROW = 520; // below this, legends and long labels give up their room to the plot
+  const LEAST_WIDTH = 150;
+  const LEGEND_CHANNELS = ["color", "fill", "stroke", "shape", "size", "strokeDash", "opacity"];
+  const systemDark = matchMedia("(prefers-color-scheme: dark)");
+
+  function isDark() {
+    const theme = document.documentElement.dataset.theme;
+    return theme === "dark" || (theme !== "light" && systemDark.matches);
+  }
+
+  function theme(figure) {
+    const style = getComputedStyle(figure);
+    const [text, muted, line] = ["text", "muted", "line"].map((name) =>
+      style.getPropertyValue(`--fairnb-${name}`).trim(),
+    );
+    const guide = { labelColor: text, titleColor: text, labelFontSize: 12, titleFontSize: 12 };
+    return {
+      background: "transparent",
+      font: style.fontFamily,
+      view: { stroke: null },
+      axis: { ...guide, titleFontWeight: 500, gridColor: line, domainColor: muted, tickColor: muted },
+      legend: { ...guide, titleFontWeight: 500, symbolBaseStrokeColor: muted },
+      header: guide,
+      title: { color: text, subtitleColor: muted },
+      text: { color: text },
+      rule: { color: text },
+    };
+  }
+
+  // Calls `visit` on a spec and on each view inside it, and never on its data.
+  function eachView(spec, visit) {
+    visit(spec);
+    for (const child of [spec.spec, spec.layer, spec.vconcat, spec.hconcat, spec.concat].flat()) {
+      if (child) eachView(child, visit);
+    }
+  }
+
+  function wrap(text, length) {
+    if (typeof text !== "string" || text.length <= length) return text;
+    return text.match(new RegExp(`\\S.{0,${length - 1}}(?=\\s|$)|\\S+`, "g"));
+  }
+
+  function narrowed(encoding, width) {
+    for (const channel of LEGEND_CHANNELS.map((name) => encoding[name]).filter(Boolean)) {
+      const field = channel.condition?.field ? channel.condition : channel;
+      if (field.field && field.legend !== null) {
+        const side = field.legend?.orient === "top" ? "top" : "bottom";
+        const layout = field.type === "quantitative" ? {} : { direction: "vertical", columns: 1 };
+        field.legend = { ...field.legend, orient: side, labelLimit: width, ...layout };
+      }
+    }
+    const { x, y } = encoding;
+    if (y?.field && y.axis !== null && ["nominal", "ordinal"].includes(y.type)) {
+      // Two short lines say more than one that is cut off.
+      const cut = "lastindexof(slice(datum.label, 0, 21), ' ')";
+      const long = `isString(datum.label) && length(datum.label) > 20 && ${cut} > 0`;
+      const lines = `[slice(datum.label, 0, ${cut}), slice(datum.label, ${cut} + 1)]`;
+      const twoLines = {
+        labelExpr: `${long} ? ${lines} : datum.label`,
+        labelOffset: { expr: `${long} ? -5 : 0` },
+        labelLineHeight: 10,
+      };
+      y.axis = { ...twoLines, ...y.axis, labelFontSize: 10, labelLimit: 125 };
+    }
+    for (const holder of [x, x?.axis]) {
+      if (holder?.title) holder.title = wrap(holder.title, Math.floor(width / 6));
+    }
+  }
+
+  function fitted(source, width, narrow) {
+    const spec = JSON.parse(source);
+    eachView(spec, (view) => {
+      if (view.width === FULL_WIDTH) view.width = width;
+      if (narrow && view.encoding) narrowed(view.encoding, width);
+      if (narrow && view.title?.text) view.title.text = wrap(view.title.text, 36);
+      else if (narrow && typeof view.title === "string") view.title = wrap(view.title, 36);
+    });
+    return spec;
+  }
+
+  function watch(figure) {
+    const plot = figure.querySelector(".fairnb-plot");
+    const source = figure.querySelector("script").textContent;
+    let drawn = null; // vega-embed's result
+    let drawnFor = "";
+    let queue = Promise.resolve();
+
+    async function draw() {
+      const room = Math.floor(figure.clientWidth);
+      if (!room || drawnFor === `${room} ${isDark()}`) return; // folded away, or unchanged
+      drawnFor = `${room} ${isDark()}`;
+      delete figure.dataset.drawn;
+      const bound = (drawn?.vgSpec.signals ?? []).filter((signal) => signal.bind);
+      const choices = bound.map(({ name }) => [name, drawn.view.signal(name)]);
+      plot.style.minHeight = `${plot.offsetHeight}px`; // so that the page does not jump
+
+      // Labels and legends take what they need, which only drawing tells; the plot gets the rest.
+      let width = Math.max(LEAST_WIDTH, room - 140);
+      for (let attempt = 0; attempt < 3; attempt++) {
+        drawn?.finalize();
+        drawn = await vegaEmbed(plot, fitted(source, width, room < NARROW), {
+          mode: "vega-lite",
+          renderer: "svg",
+          actions: false,
+          config: theme(figure),
+          tooltip: { theme: "fairnb" },
+        });
+        const spare = room - plot.querySelector("svg").getAttribute("width");
+        const next = Math.max(LEAST_WIDTH, width + spare - 1);
+        if ((spare >= 0 && spare < 8) || next === width) break;
+        width = next;
+      }
+      for (const [name, value] of choices) drawn.view.signal(name, value);
+      await drawn.view.runAsync();
+      plot.style.minHeight = "";
+      figure.dataset.drawn = isDark() ? "dark" : "light";
+    }
+
+    const redraw = () => (queue = queue.then(draw).catch((error) => console.error(error)));
+    new ResizeObserver(redraw).observe(figure);
+    new MutationObserver(redraw).observe(document.documentElement, {
+      attributeFilter: ["data-theme"],
+    });
+    systemDark.addEventListener("change", redraw);
+  }
+
+  document.querySelectorAll("figure.fairnb-chart").forEach(watch);
+  // A table that scrolls sideways must be within reach of the keyboard.
+  document.querySelectorAll(".fairnb-table").forEach((table) => (table.tabIndex = 0));
+})();

@@ -1,0 +1,8 @@
+# A workstation or one GPU: a model that can write its own lists, at the papers' profile sizes.
+model: HuggingFaceTB/SmolLM2-1.7B-Instruct
+users: 150
+dev_users: 40
+mode: generate
+profile_size: paper
+placebos: 3
+simulations: 1000

@@ -1,0 +1,12 @@
+# The least that runs every cell. It tests the book; its numbers mean nothing.
+users: 6
+dev_users: 4
+k: 5
+candidates: 8
+profile_size: 3
+profile_sizes: [2, 3]
+placebos: 1
+steer_layers: 2
+controls: 1
+request_limit: 4
+simulations: 10

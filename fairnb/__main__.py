@@ -1,0 +1,5 @@
+"""`python -m fairnb` is the `fairnb` command."""
+
+from fairnb.publish.cli import main
+
+main(prog_name="fairnb")

@@ -1,0 +1,127 @@
+"""The book's sources: its chapters and presets, and an editable copy of it all."""
+
+import ast
+import shutil
+from pathlib import Path
+from typing import Any
+
+import nbformat
+import yaml
+from nbformat import NotebookNode
+
+from fairnb.messages import InputError, nearest
+from fairnb.paths import book_root, data_file, packaged_book
+from fairnb.publish.chapter import assigned_names
+
+PARTS = ("_config.yml", "_toc.yml", "book", "data", "notebooks")
+
+
+def chapters() -> dict[str, Path]:
+    """The notebooks in the table of contents, in order, by their Sphinx document name."""
+    from sphinx_external_toc.parsing import MalformedError, parse_toc_yaml
+
+    root = book_root()
+    try:
+        contents = parse_toc_yaml(root / "_toc.yml")
+    except (OSError, yaml.YAMLError, MalformedError) as error:
+        raise InputError(f"Cannot read {root / '_toc.yml'}: {error}") from None
+    files = [root / f"{name.removesuffix('.ipynb')}.ipynb" for name in contents]
+    files += [file for glob in sorted(contents.globs()) for file in root.glob(f"{glob}.ipynb")]
+    return {f.relative_to(root).with_suffix("").as_posix(): f for f in files if f.is_file()}
+
+
+def notebooks() -> dict[str, Path]:
+    """Everything in `notebooks/`, by name."""
+    return {file.stem: file for file in sorted((book_root() / "notebooks").glob("*.ipynb"))}
+
+
+def find_notebook(name: str | Path) -> Path:
+    """A notebook from its path, its chapter's name or that name's number."""
+    if Path(name).expanduser().is_file():
+        return Path(name).expanduser()
+    known, stem = notebooks(), str(name).removesuffix(".ipynb")
+    found = [file for key, file in known.items() if stem in (key, key.partition("_")[0])]
+    if len(found) != 1:
+        raise InputError(f"There is no chapter or notebook {str(name)!r}. {nearest(stem, known)}")
+    return found[0]
+
+
+def read_notebook(file: Path) -> NotebookNode:
+    """A notebook in format 4."""
+    try:
+        notebook = nbformat.reads(file.read_text(encoding="utf-8-sig"), as_version=4)
+    except (OSError, ValueError, AttributeError, nbformat.ValidationError):
+        raise InputError(f"{file} is not a Jupyter notebook. Name an .ipynb file.") from None
+    return notebook
+
+
+def tags(cell: NotebookNode) -> list[str]:
+    """A cell's tags."""
+    return cell.metadata.get("tags", [])
+
+
+def declared(notebook: NotebookNode) -> dict[str, Any]:
+    """The `parameters` cell's names and values; a value that is computed is given as `...`."""
+    source = next((cell.source for cell in notebook.cells if "parameters" in tags(cell)), "")
+    values: dict[str, Any] = dict.fromkeys(assigned_names(source), ...)
+    for statement in ast.parse(source).body if values else ():
+        if isinstance(statement, ast.Assign | ast.AnnAssign) and statement.value:
+            try:
+                value = ast.literal_eval(statement.value)
+            except ValueError:
+                continue
+            values |= dict.fromkeys(assigned_names(ast.unparse(statement)), value)
+    return values
+
+
+def read_yaml(file: Path) -> dict[str, Any]:
+    """A YAML file of names and values."""
+    try:
+        content = yaml.safe_load(file.read_bytes())
+    except OSError as error:
+        raise InputError(f"Cannot read {file}: {error.strerror}.") from None
+    except yaml.YAMLError as error:
+        raise InputError(f"{file} is not valid YAML: {' '.join(str(error).split())}") from None
+    if not isinstance(content, dict | None):
+        raise InputError(f"{file} should hold lines of the form `name: value`.")
+    return {str(name): value for name, value in (content or {}).items()}
+
+
+def preset(name: str) -> dict[str, Any]:
+    """The values of a preset in `data/presets`, or of any papermill parameter file."""
+    known = {file.stem: file for file in sorted(data_file("presets").glob("*.yml"))}
+    if name not in known and not Path(name).is_file():
+        raise InputError(f"There is no preset {name!r}. {nearest(name, known)}")
+    return read_yaml(known.get(name, Path(name)))
+
+
+def without_solutions(notebook: NotebookNode) -> NotebookNode:
+    """The students' version: an empty cell stands where each solution's code stood."""
+    cells = []
+    for cell in notebook.cells:
+        if "solution" not in tags(cell):
+            cells.append(cell)
+        elif cell.cell_type == "code":
+            blank = {"source": "# Your answer", "metadata": {"tags": ["answer"]}}
+            cells.append({**cell, **blank, "outputs": [], "execution_count": None})
+    return nbformat.from_dict({**notebook, "cells": cells})
+
+
+def copy_book(folder: Path, student: bool = False) -> None:
+    """Write an editable copy of the book into a new or empty folder."""
+    source = packaged_book()
+    if taken := [part for part in PARTS if (folder / part).exists()]:
+        raise InputError(f"{folder} already holds {taken[0]}. Name a new or empty folder.")
+    files = [source / part for part in PARTS] + [f for p in PARTS for f in (source / p).rglob("*")]
+    try:
+        for file in filter(Path.is_file, files):
+            inside = file.relative_to(source)
+            if any(part.startswith((".", "__pycache__")) for part in inside.parts):
+                continue
+            (folder / inside).parent.mkdir(parents=True, exist_ok=True)
+            if student and file.suffix == ".ipynb":
+                nbformat.write(without_solutions(read_notebook(file)), folder / inside)
+            else:  # contents only, since an installation's files may be read-only
+                shutil.copyfile(file, folder / inside)
+    except OSError as error:
+        raise InputError(f"Cannot write to {folder}: {error.strerror}. Name another.") from None

@@ -1,0 +1,35 @@
+"""The `fairnb` command. A subcommand imports what it needs when it runs, so --help is instant."""
+
+from typing import Any
+
+import click
+
+import fairnb
+from fairnb.messages import InputError
+from fairnb.publish.cli.book import build, init, run
+from fairnb.publish.cli.fetch import fetch
+from fairnb.publish.errors import RunError
+
+
+class _Commands(click.Group):
+    """Ends an expected failure with one message and its exit status, not with a traceback."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (InputError, RunError) as error:
+            click.echo(f"Error: {error}", err=True)
+            ctx.exit(2 if isinstance(error, InputError) else 1)
+        except KeyboardInterrupt:
+            click.echo("\nInterrupted. Run the same command to go on from here.", err=True)
+            ctx.exit(130)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(fairnb.__version__, prog_name="fairnb")
+def main() -> None:
+    """Teach and run fairness audits of LLM recommenders."""
+
+
+for command in (build, run, init, fetch):
+    main.add_command(command)

@@ -1,0 +1,93 @@
+"""What readers see of an executed notebook, on the site and in a report alike."""
+
+import copy
+import html
+import json
+import re
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import nbformat
+from nbformat import NotebookNode
+from papermill.translators import PythonTranslator
+
+from fairnb.paths import book_root
+from fairnb.publish.book import tags
+
+WIDGET = "application/vnd.jupyter.widget-view+json"
+
+
+def for_keeping(notebook: NotebookNode, values: Mapping[str, Any]) -> NotebookNode:
+    """The notebook for a result folder: only publishable `values`, and no dead widgets."""
+    notebook = copy.deepcopy(notebook)
+    notebook.metadata.pop("widgets", None)
+    notebook.metadata["fairnb"] = {"parameters": dict(values)}
+    notebook.metadata.papermill["parameters"] = dict(values)
+    for cell in notebook.cells:
+        if "injected-parameters" in tags(cell):
+            cell.source = PythonTranslator.codify(values)
+        if cell.cell_type == "code":
+            cell.outputs = [out for out in cell.outputs if WIDGET not in out.get("data", {})]
+    return notebook
+
+
+def for_download(notebook: NotebookNode) -> NotebookNode:
+    """The notebook less papermill's traces, stderr and this machine's folders."""
+    notebook = copy.deepcopy(notebook)
+    notebook.metadata.pop("papermill", None)
+    values = notebook.metadata.pop("fairnb")["parameters"]
+    notebook.cells = [cell for cell in notebook.cells if "injected-parameters" not in tags(cell)]
+    for cell in notebook.cells:
+        cell.metadata.pop("papermill", None)
+        cell.metadata.pop("execution", None)
+        if "parameters" in tags(cell) and values:
+            cell.source += "\n\n" + PythonTranslator.codify(values, "Changed for this run").strip()
+        if cell.cell_type == "code":
+            outputs = [output for output in cell.outputs if output.get("name") != "stderr"]
+            cell.outputs = nbformat.from_dict(_without_folders(outputs))
+    return notebook
+
+
+def _without_folders(outputs: list[NotebookNode]) -> Any:
+    folders = {book_root(), Path.cwd(), Path.home(), Path(sys.prefix)}
+    text = json.dumps(outputs)
+    for folder in sorted((f for f in folders if f != f.parent), key=lambda f: -len(str(f))):
+        # Only where a path begins, so that a URL or an image's data keeps its letters.
+        start = r"""(?:(?<=[\s"'(=>`])|(?<=\\n))"""
+        text = re.sub(start + re.escape(json.dumps(str(folder))[1:-1]) + r"(?![\w.-])", ".", text)
+    return json.loads(text)
+
+
+def for_reading(notebook: NotebookNode) -> NotebookNode:
+    """The notebook for a browser: no cell that needs a kernel, and every chart as HTML."""
+    notebook = for_download(notebook)
+    dropped = {"widget", "answer", "remove-cell"}
+    notebook.cells = [cell for cell in notebook.cells if not dropped & set(tags(cell))]
+    for cell in notebook.cells:
+        for output in cell.get("outputs", []):
+            for kind, spec in list(output.get("data", {}).items()):
+                if kind.startswith("application/vnd.vegalite."):
+                    output.data = {"text/html": figure(spec)}
+    return notebook
+
+
+def figure(spec: Mapping[str, Any]) -> str:
+    """A Vega-Lite chart for charts.js to draw. Its title becomes a caption, which can wrap."""
+    spec = {key: value for key, value in spec.items() if key != "$schema"}
+    title = spec.get("title", "")
+    title = title if isinstance(title, Mapping) else {"text": title}
+    lines = [title.get("text", ""), title.get("subtitle", "")]
+    caption = ""
+    if not any(isinstance(line, Mapping) for line in lines):  # an expression must stay in Vega
+        spec.pop("title", None)
+        text, subtitle = (html.escape(t if isinstance(t, str) else " ".join(t)) for t in lines)
+        if text or subtitle:
+            caption = f"<figcaption><strong>{text}</strong> <span>{subtitle}</span></figcaption>"
+    data = json.dumps(spec, separators=(",", ":")).replace("<", "\\u003c")
+    return (
+        f'<figure class="fairnb-chart">{caption}'
+        f'<div class="fairnb-plot">{html.escape(spec.get("description", ""))}</div>'
+        f'<script type="application/json">{data}</script></figure>'
+    )

@@ -1,0 +1,83 @@
+"""Build the site: execute what is missing or stale, run Sphinx, and swap the result in."""
+
+import shutil
+import sys
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from fairnb.messages import InputError
+from fairnb.paths import book_root
+from fairnb.publish import book, jobs, record
+from fairnb.publish.errors import RunError
+
+
+def execute_chapters(results: Path, values: Mapping[str, Any], student: bool = False) -> None:
+    """Bring each chapter's folder under `results` up to date, having checked them all first."""
+    planned = [jobs.plan(file, values, student) for file in book.chapters().values()]
+    for job in planned:
+        record.check_folder(results / job.name)
+    for number, job in enumerate(planned, start=1):
+        label = f"[{number}/{len(planned)}] {job.name}"
+        if jobs.is_current(job, results / job.name):
+            print(f"{label}: up to date", file=sys.stderr)
+        else:
+            jobs.run(job, results / job.name, label)
+
+
+def build_site(out: Path, values: Mapping[str, Any], student: bool = False) -> Path:
+    """Write the site to `out/html` and the results to `out/results`. Returns the front page."""
+    from jupyter_book.sphinx import build_sphinx
+
+    root, out = book_root(), out.resolve()
+    site = out / "html"
+    if site.exists() and not _is_ours(site):
+        raise InputError(f"{site} is not a site that fairnb built. Move it, or use another --out.")
+    record.make_folder(out)
+    execute_chapters(out / "results", values, student)
+
+    print("Writing the pages", file=sys.stderr)
+    with tempfile.TemporaryDirectory(prefix=".partial-", dir=out) as name:
+        staged = Path(name)
+        outcome = build_sphinx(
+            root,
+            staged / "html",
+            noconfig=True,
+            path_config=root / "_config.yml",
+            confoverrides={
+                "external_toc_path": (root / "_toc.yml").as_posix(),
+                "latex_individualpages": False,
+                "fairnb_results": str(out / "results"),
+            },
+            quiet=True,
+            warningiserror=True,
+            keep_going=True,
+        )
+        if isinstance(outcome, KeyboardInterrupt):
+            raise outcome
+        if outcome != 0:
+            raise RunError(f"Sphinx found the faults above, so {site} was left as it was.")
+        _swap(staged / "html", site, staged / "old")
+    return site / "index.html"
+
+
+def _is_ours(site: Path) -> bool:
+    visible = site.is_file() or any(not file.name.startswith(".") for file in site.iterdir())
+    return not visible or (site / "_static" / "fairnb.css").is_file()
+
+
+def _swap(new: Path, site: Path, old: Path) -> None:
+    if site.exists():
+        # What the user added at the top, such as CNAME or .git, stays with the site.
+        for entry in site.iterdir():
+            if not (new / entry.name).exists() and entry.name not in ("_images", "_downloads"):
+                copy = shutil.copytree if entry.is_dir() else shutil.copy2
+                copy(entry, new / entry.name)
+        site.rename(old)
+    try:
+        new.rename(site)
+    except BaseException:
+        if old.exists() and not site.exists():
+            old.rename(site)
+        raise
