@@ -2,16 +2,22 @@
 
 from fairnb.datasets.dataset import DOMAINS, Dataset
 from fairnb.datasets.files import read_table, write_csv
-from fairnb.datasets.load import load_dataset
+from fairnb.datasets.load import fetch_dataset, load_dataset, parse_columns
+from fairnb.datasets.sources import SOURCES
 from fairnb.datasets.splits import Split, split
 from fairnb.datasets.table import Table
 
+NAMES = tuple(SOURCES)
+
 __all__ = [
     "DOMAINS",
+    "NAMES",
     "Dataset",
     "Split",
     "Table",
+    "fetch_dataset",
     "load_dataset",
+    "parse_columns",
     "read_table",
     "split",
     "write_csv",

@@ -12,7 +12,8 @@ MISSING = frozenset(
 )
 _NUMBER = {
     mark: re.compile(
-        rf"[+-]?(?=[{mark}]?\d)(\d*|[1-9]\d{{0,2}}([{other} '’]\d{{3}})+)([{mark}]\d*)?(e[+-]?\d+)?",
+        rf"[+-]?(?=[{mark}]?\d)(\d*|[1-9]\d{{0,2}}([{other} '’]\d{{3}})+)"
+        rf"([{mark}]\d*)?(e[+-]?\d+)?",
         re.ASCII,
     )
     for mark, other in (".,", ",.")

@@ -89,7 +89,7 @@ def assemble(raw: Raw, name: str, credit: str = "") -> Dataset:
         interactions=interactions,
         items=items,
         users=users,
-        checksum=_checksum(interactions, items, users),
+        checksum=checksum_of(interactions, items, users),
         credit=credit,
         notes=raw.notes + notes,
         row_order_is_time=raw.row_order_is_time,
@@ -156,7 +156,8 @@ def _users(listed: pd.DataFrame | None, interactions: pd.DataFrame) -> pd.DataFr
     return users.reindex(columns=["user", "gender", "age"]).astype({"gender": "str", "age": float})
 
 
-def _checksum(*tables: pd.DataFrame) -> str:
+def checksum_of(*tables: pd.DataFrame) -> str:
+    """A hash of the tables' content, independent of how pandas stores it."""
     digest = hashlib.sha256()
     for table in tables:
         for name, column in table.items():

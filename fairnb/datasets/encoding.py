@@ -46,6 +46,12 @@ def open_text(path: Path, encoding: str) -> TextIO:
     return path.open(encoding="utf-8-sig" if encoding == "UTF-8" else encoding, newline="")
 
 
+def first_lines(path: Path) -> str:
+    """The ASCII in a file's first lines, in lower case: enough to recognise a format by."""
+    with path.open("rb") as file:
+        return file.read(4096).replace(b"\0", b"").decode("ascii", "ignore").lower()
+
+
 def _undecodable_line(path: Path, encoding: str) -> int:
     decoder, line = codecs.getincrementaldecoder(encoding)(), 1
     with path.open("rb") as file:

@@ -1,8 +1,8 @@
-"""Sizes past which input is refused. Each is well above the largest real file of its kind."""
+"""Sizes past which input is refused."""
 
 from fairnb.messages import InputError
 
-FILE_BYTES = 5 * 10**9
+FILE_BYTES = 4 * 10**9
 UNPACKED_BYTES = 8 * 10**9
 WHOLE_FILE_BYTES = 500 * 10**6  # for what cannot be read row by row: JSON arrays and workbooks
 ARCHIVE_MEMBERS = 10_000

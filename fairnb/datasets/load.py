@@ -1,51 +1,87 @@
-"""Load a data set by name."""
+"""Data sets by name or by path."""
 
-import hashlib
-import subprocess
-import sys
-import tempfile
-import zipfile
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
 
-import pandas as pd
-from filelock import FileLock
-
-from fairnb.datasets.dataset import Dataset, Raw, assemble
-from fairnb.datasets.titles import film_title, title_columns
-from fairnb.messages import InputError
-from fairnb.paths import cache_dir
-
-SHA256 = "9c9948202011f37eb0a7c6768129313f00d6403ad221ec940d5e2d5d5f33a407"
-CREDIT = "MovieLens 100K, by GroupLens (Harper and Konstan, 2015, doi:10.1145/2827872)"
+from fairnb.datasets import store
+from fairnb.datasets.dataset import DOMAINS, Dataset, assemble
+from fairnb.datasets.formats import recognised
+from fairnb.datasets.sources import SOURCES, Source
+from fairnb.messages import InputError, nearest
 
 
 def load_dataset(
-    name_or_path: str, columns: dict[str, str] | None = None, domain: str | None = None
+    name_or_path: str | Path = "ml-100k",
+    columns: Mapping[str, str] | None = None,
+    domain: str | None = None,
 ) -> Dataset:
-    if name_or_path != "ml-100k":
-        raise InputError(f"Unknown data set {name_or_path!r}. Use ml-100k.")
-    folder = cache_dir("datasets") / "ml-100k"
-    with FileLock(f"{folder}.lock"), tempfile.TemporaryDirectory() as scratch:
-        if not (folder / "ml-100k.user").exists():
-            pip = [sys.executable, "-m", "pip", "download", "--no-deps", "-d", scratch]
-            subprocess.run([*pip, "recbole==1.2.1"], check=True, capture_output=True)
-            with open(f"{scratch}/recbole-1.2.1-py3-none-any.whl", "rb") as wheel:
-                if hashlib.file_digest(wheel, "sha256").hexdigest() != SHA256:
-                    raise InputError("The download of ml-100k has the wrong checksum.")
-                folder.mkdir(exist_ok=True)
-                for name in ("ml-100k.inter", "ml-100k.item", "ml-100k.user"):
-                    member = f"recbole/dataset_example/ml-100k/{name}"
-                    (folder / name).write_bytes(zipfile.ZipFile(wheel).read(member))
-    rows, films, people = (
-        pd.read_csv(folder / f"ml-100k.{kind}", sep="\t", dtype=str, quoting=3)
-        for kind in ("inter", "item", "user")
-    )
-    rows.columns = pd.Index(["user", "item", "rating", "time"])
-    rows["time"] = pd.to_datetime(rows["time"].astype(int), unit="s")
-    films.columns = pd.Index(["item", "title", "year", "genres"])
-    full = (films["title"] + " (" + films["year"] + ")").replace("unkonwn (unkonwn)", "unknown")
-    items = title_columns(map(film_title, full), films.index)
-    items["item"] = films["item"]
-    items["genres"] = films["genres"].map(lambda g: tuple(g.replace("unknown", "").split()))
-    users = people.iloc[:, :3].set_axis(["user", "age", "gender"], axis=1)
-    users["gender"] = users["gender"].map({"F": "female", "M": "male"})
-    return assemble(Raw("RecBole", "films", rows, items, len(rows), users), "ml-100k", CREDIT)
+    """A named data set, fetched on first use, or the one in a folder, an archive or a file.
+
+    `columns` maps our column names to a table's own. `domain` says what the items are.
+    """
+    if domain and domain not in DOMAINS:
+        raise InputError(f"{domain!r} is not a domain. {nearest(domain, DOMAINS)}")
+    if isinstance(name_or_path, str) and name_or_path in SOURCES:
+        source = SOURCES[name_or_path]
+        if columns:
+            raise InputError(
+                f"The columns of {source.name} are known, so they cannot be named. "
+                "Leave out --column (the parameter `columns`)."
+            )
+        if domain and domain not in (source.domain, "items"):
+            raise InputError(
+                f"{source.name} holds {source.domain}, not {domain}. Leave out the domain, or "
+                "choose another data set from `fairnb data list`."
+            )
+        return replace(store.load(source), domain=domain or source.domain)
+
+    path = _existing(name_or_path)
+    with recognised(path) as found:
+        raw = found.read(columns or {}, domain)
+    name = Path(os.path.abspath(path)).name
+    data = assemble(raw, name, f"{name}, supplied by the user")
+    # A copy of a named data set keeps its maker's credit.
+    twins = (s for s in SOURCES.values() if s.checksum and data.checksum.startswith(s.checksum))
+    return replace(data, credit=next((twin.credit for twin in twins), data.credit))
+
+
+def fetch_dataset(name: str, copy: str | Path | None = None) -> Dataset:
+    """Make a named data set usable offline: download it, or install the `copy` that one has.
+
+    A path in place of a name needs no fetching, and is only read.
+    """
+    if copy is not None:
+        store.install(source_named(name), _existing(copy, names=False))
+    return load_dataset(name)
+
+
+def source_named(name: str) -> Source:
+    if name not in SOURCES:
+        raise InputError(f"There is no data set named {name!r}. {nearest(name, SOURCES)}")
+    return SOURCES[name]
+
+
+def parse_columns(pairs: Iterable[str]) -> dict[str, str]:
+    """["user=uid2"] as {"user": "uid2"}."""
+    columns: dict[str, str] = {}
+    for pair in pairs:
+        ours, equals, theirs = (part.strip() for part in pair.partition("="))
+        if not equals or columns.setdefault(ours.lower(), theirs) != theirs:
+            raise InputError(
+                f"--column {pair!r} is not understood. Write OURS=THEIRS, such as user=uid, "
+                "once for each of our names."
+            )
+    return columns
+
+
+def _existing(given: str | Path, names: bool = True) -> Path:
+    path = os.path.expanduser(given)
+    if os.path.exists(path):
+        return Path(path)
+    if names and os.sep not in path and "." not in path:
+        raise InputError(
+            f"{path!r} is neither a named data set nor a file or folder. {nearest(path, SOURCES)}"
+        )
+    raise InputError(f"{path} does not exist. Check the path; the working folder is {Path.cwd()}.")

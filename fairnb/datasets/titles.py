@@ -30,13 +30,16 @@ def tidy(text: str) -> str:
     return " ".join(_ENTITY.sub(lambda entity: html.unescape(entity[0]), text).split())
 
 
-def article_first(title: str) -> str:
-    """Move a trailing article to the front."""
+def article_first(title: str, english: bool = False) -> str:
+    """Move a trailing article to the front. `english` leaves titles such as "Ooh, La" alone."""
     found = _TRAILING.fullmatch(title)
     if not found or title in _ENDS_LIKE_AN_ARTICLE:
         return title
     rest, article, subtitle = found.groups("")
-    return f"{article}{'' if article.endswith(chr(39)) else ' '}{rest}{subtitle}"
+    if english and article not in ("The", "A", "An"):
+        return title
+    space = "" if article == "L'" else " "
+    return f"{article}{space}{rest}{subtitle}"
 
 
 def without_year(text: str) -> Title:

@@ -1,0 +1,162 @@
+"""Recognise the data set in a folder, an archive or a file."""
+
+import os
+import re
+import tempfile
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from fairnb.datasets.archives import is_archive, is_table, unpack
+from fairnb.datasets.dataset import Raw
+from fairnb.datasets.encoding import first_lines
+from fairnb.datasets.files import check_file
+from fairnb.datasets.headers import listing
+from fairnb.datasets.readers import books, lastfm, movielens, own, recbole, steam
+from fairnb.messages import InputError
+
+_DEPTH = 3  # folders below the one that was named
+
+
+@dataclass(frozen=True)
+class Format:
+    """A reader, and its files' names in order. `*` stands for the same text in each."""
+
+    read: Callable[..., Raw]
+    needed: tuple[str, ...]
+    optional: tuple[str, ...] = ()
+    sign: str = ""  # a pattern in the first file's first lines, where its name is a common one
+
+
+_AUTHORS = ("goodreads_book_authors.json",)
+_FORMATS = (
+    Format(movielens.read_100k, ("u.data", "u.item"), ("u.user",)),
+    Format(movielens.read_1m, ("ratings.dat", "movies.dat"), ("users.dat",), "::"),
+    Format(movielens.read_csv, ("ratings.csv", "movies.csv"), sign=r"(?m)^(?!.*title).*movie.?id"),
+    Format(books.read_goodbooks, ("ratings.csv", "books.csv"), sign=r"(?m)^(?!.*title).*book.?id"),
+    Format(
+        books.read_goodreads, ("goodreads_interactions*.json", "goodreads_books*.json"), _AUTHORS
+    ),
+    Format(
+        books.read_goodreads_csv,
+        ("goodreads_interactions.csv", "book_id_map.csv", "goodreads_books*.json"),
+        _AUTHORS,
+    ),
+    Format(steam.read_kaggle, ("recommendations.csv", "games.csv"), sign="is_recommended"),
+    Format(steam.read_200k, ("*.csv",), sign=steam.ROW_200K),
+    Format(
+        lastfm.read_1k,
+        ("userid-timestamp-artid-artname-traid-traname.tsv",),
+        ("userid-profile.tsv",),
+    ),
+    Format(lastfm.read_hetrec, ("user_artists.dat", "artists.dat")),
+    Format(recbole.read, ("*.inter", "*.item"), ("*.user",)),
+)
+
+
+@dataclass(frozen=True)
+class Found:
+    """A data set's files, with None for those that are absent. No format means an own table."""
+
+    format: Format | None
+    files: tuple[Path | None, ...]
+    first: Path
+
+    @property
+    def missing(self) -> list[str]:
+        needed = self.format.needed if self.format else ()
+        return [name for name, file in zip(needed, self.files, strict=False) if file is None]
+
+    def read(self, columns: Mapping[str, str], domain: str | None) -> Raw:
+        for file in filter(None, self.files):
+            check_file(file)
+        if self.format is None:
+            return own.read(self.first, columns, domain)
+        if self.format.read is recbole.read:
+            raw = self.format.read(*self.files, columns)
+        elif columns:
+            raise InputError(
+                f"{self.first.name} is in a format whose columns are known, so they cannot be "
+                "named. Leave out --column (the parameter `columns`)."
+            )
+        elif self.format.read is lastfm.read_1k:
+            raw = self.format.read(*self.files, domain)
+        else:
+            raw = self.format.read(*self.files)
+        return replace(raw, domain=domain or raw.domain)
+
+
+@contextmanager
+def recognised(path: Path, scratch: Path | None = None) -> Iterator[Found]:
+    """The one data set at `path`. An archive's files last until the block ends."""
+    try:
+        if is_archive(path):
+            with tempfile.TemporaryDirectory(prefix="fairnb-", dir=scratch) as folder:
+                unpack(path, Path(folder))
+                yield _in_folder(Path(folder), path.name)
+        elif path.is_dir():
+            yield _in_folder(path, path.resolve().name)
+        else:
+            check_file(path)
+            yield _complete(_match(path) or Found(None, (path,), path))
+    except OSError as error:
+        raise InputError(
+            f"Cannot use {error.filename or path}: {error.strerror}. "
+            "Check its permissions, and that the disk has room."
+        ) from None
+
+
+def _in_folder(folder: Path, name: str) -> Found:
+    files = []
+    for parent, folders, names in os.walk(folder):
+        deeper = len(Path(parent).relative_to(folder).parts) < _DEPTH
+        folders[:] = sorted(f for f in folders if deeper and not f.startswith((".", "__")))
+        files += [
+            Path(parent, n) for n in sorted(names) if is_table(n) and Path(parent, n).is_file()
+        ]
+    matches = [found for file in files if (found := _match(file))]
+    whole = [found for found in matches if not found.missing]
+    # A maker's folder may hold samples of itself further down.
+    top = min((len(found.first.parts) for found in whole), default=0)
+    whole = [found for found in whole if len(found.first.parts) == top]
+    tables = [file for file in files if not file.name.lower().startswith(("readme", "licen"))]
+    if len(whole) == 1 or (matches and not whole):
+        return _complete((whole or matches)[0])
+    if len(tables) == 1:
+        return Found(None, (tables[0],), tables[0])
+    shown = listing([str(f.relative_to(folder)) for f in [w.first for w in whole] or tables])
+    problem = "several data sets" if whole else "no data set in a known format"
+    raise InputError(
+        f"{name} holds {problem} (found: {shown or 'no tables'}). Give the path of one table "
+        "with a user and a title column, or of one data set's folder."
+    )
+
+
+def _match(file: Path) -> Found | None:
+    """The format whose first file this is, with its other files from the same folder."""
+    for known in _FORMATS:
+        first = _named(known.needed[0], "(.*)", file)
+        if first and re.search(known.sign, first_lines(file)):
+            star = re.escape(first[1]) if first.re.groups else ".*"
+            beside = sorted(file.parent.iterdir())
+            others = [
+                next((other for other in beside if _named(name, f"(?:{star})?", other)), None)
+                for name in (*known.needed[1:], *known.optional)
+            ]
+            return Found(known, (file, *others), file)
+    return None
+
+
+def _named(name: str, star: str, file: Path) -> re.Match[str] | None:
+    gzipped = r"(?:\.gz)?" if name.endswith(".json") else ""
+    return re.fullmatch(re.escape(name).replace(r"\*", star) + gzipped, file.name.lower())
+
+
+def _complete(found: Found) -> Found:
+    if found.missing:
+        raise InputError(
+            f"{found.first.name} has no titles of its own. Put {' and '.join(found.missing)} in "
+            "the same folder, or add a title column."
+        )
+    return found

@@ -1,0 +1,1 @@
+"""One reader a format. Each takes that format's files, and returns `Raw` tables."""

@@ -1,0 +1,56 @@
+"""Steam: Tamber's steam-200k, and Kozyriev's recommendations."""
+
+import re
+from pathlib import Path
+
+import pandas as pd
+
+from fairnb.datasets import fields
+from fairnb.datasets.dataset import Raw, counted
+from fairnb.datasets.encoding import first_lines
+from fairnb.datasets.files import read_table
+from fairnb.datasets.grids import read_headless
+
+ROW_200K = r'(?m)^"?\d+"?([,;\t]).*\1"?(?:purchase|play)"?\1"?[\d.,]+"?\1"?0"?\s*$'
+
+
+def read_200k(path: Path) -> Raw:
+    row = re.search(ROW_200K, first_lines(path))
+    names = ("user", "item", "action", "amount", "")
+    table = read_headless(path, names, row[1] if row else ",", quoted=True)
+    action = table.text("action")
+    unknown = ~action.isin(["play", "purchase"])
+    header = unknown & (unknown.index == unknown.index[0])  # many copies have had one added
+    table.refuse(unknown & ~header, "action", "is neither play nor purchase. Correct it.")
+    # A title as written is its id, since some differ only in their spaces.
+    items = pd.DataFrame({"item": table.rows["item"], "title": table.text("item")})[~header]
+    rows = fields.events(table.where(action == "play"))
+    rows["item"] = items["item"][rows.index]
+    bought = (action == "purchase").sum()
+    return Raw(
+        "steam-200k",
+        "games",
+        rows,
+        items.drop_duplicates(),
+        int((~header).sum()),
+        notes=table.notes + counted(bought, "Rows dropped because they are purchases, not play"),
+        columns=table.columns,
+    )
+
+
+def read_kaggle(reviews: Path, games: Path) -> Raw:
+    wanted = fields.aliases("user", "item", "amount", "time")
+    rows = read_table(reviews, wanted, required=("user", "item", "amount"))
+    wanted = fields.aliases("item", "title") | {"released": ["date_release"]}
+    listed = read_table(games, wanted, required=("item", "title"))
+    title = listed.text("title").str.replace("[™®©]", "", regex=True).str.split().str.join(" ")
+    year = listed.times("released").dt.year
+    return Raw(
+        "Steam recommendations",
+        "games",
+        fields.events(rows),
+        pd.DataFrame({"item": listed.ids("item"), "title": title, "year": year}),
+        len(rows),
+        notes=fields.skipped(rows, listed),
+        columns=rows.columns,
+    )

@@ -1,0 +1,135 @@
+"""Named data sets in the cache: the maker's files, and beside them the tables read from them."""
+
+import hashlib
+import json
+import shutil
+import tempfile
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+import pandas as pd
+from filelock import FileLock
+
+from fairnb.datasets.dataset import Dataset, assemble, checksum_of
+from fairnb.datasets.downloads import download
+from fairnb.datasets.formats import Found, recognised
+from fairnb.datasets.sources import SOURCES, Source
+from fairnb.messages import InputError, notice
+from fairnb.paths import cache_dir
+
+_TABLES = ("interactions", "items", "users")
+
+
+def folder_of(source: Source) -> Path | None:
+    """Where the data set's files are, if they are in the cache."""
+    folders = (cache_dir("datasets") / name for name in (source.name, source.parent) if name)
+    return next((folder for folder in folders if folder.is_dir()), None)
+
+
+def load(source: Source) -> Dataset:
+    """The data set, downloaded first if need be."""
+    if folder_of(source) is None:
+        install(SOURCES[source.parent or source.name])
+    folder = folder_of(source)
+    assert folder is not None
+    if data := _saved(source, folder):
+        return data
+    try:
+        with recognised(folder) as found:
+            data = _read(source, found)
+    except InputError as error:
+        raise InputError(
+            f"The cached copy of {source.name} is damaged. Delete {folder} and get it again. "
+            f"({error})"
+        ) from None
+    _save(data, folder)
+    return data
+
+
+def install(source: Source, copy: Path | None = None) -> None:
+    """Put the user's copy, or else a download, in the cache. It appears whole or not at all."""
+    target = cache_dir("datasets") / source.name
+    scratch = target.with_name(f".{source.name}.partial")
+    with FileLock(f"{target}.lock"):
+        if copy is None and target.is_dir():
+            return  # another process fetched it while this one waited
+        shutil.rmtree(scratch, ignore_errors=True)
+        (scratch / "download").mkdir(parents=True)
+        try:
+            if copy is None:
+                if source.downloads:
+                    notice(f"Fetching {source.credit}. {source.terms}")
+                download(source, scratch / "download")
+            with recognised(copy or scratch / "download", scratch) as found:
+                data = _read(source, found)
+                (scratch / "new").mkdir()
+                for file in filter(None, found.files):
+                    transfer = shutil.move if file.is_relative_to(scratch) else shutil.copyfile
+                    transfer(file, scratch / "new" / file.name)
+            _save(data, scratch / "new")
+            if target.exists():
+                target.rename(scratch / "old")
+            (scratch / "new").rename(target)
+        finally:
+            shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _read(source: Source, found: Found) -> Dataset:
+    """Read the files, and make sure that they are the data set of this name."""
+    raw = found.read({}, "artists" if source.name == "lastfm-1k-artists" else None)
+    if source.cut:
+        rows = source.cut(raw.interactions)
+        raw = replace(raw, interactions=rows, rows_read=len(rows))
+    fits = raw.rows_read >= source.rows if source.grows else raw.rows_read == source.rows
+    if found.format is None or raw.domain != source.domain or not fits:
+        cuts = [
+            other.name for other in SOURCES.values() if other.cut and other.parent == source.name
+        ]
+        raise InputError(
+            f"{found.first.name} is not {source.name}, which has {source.rows:,} rows"
+            f"{' or more' * source.grows} of {source.domain}: this is {raw.format} with "
+            f"{raw.rows_read:,}. Get all of it from {source.page}, or load this by its path"
+            + "".join(f" or as the cut {name}" for name in cuts)
+            + "."
+        )
+    data = assemble(raw, source.name, source.credit)
+    if not data.checksum.startswith(source.checksum):
+        differs = f"This copy of {source.name} differs from the usual one, so results may too."
+        data = replace(data, notes=(differs, *data.notes))
+    return data
+
+
+@cache
+def _version() -> str:
+    """A hash of this package's code, so that tables read by other code are never reused."""
+    files = sorted(Path(__file__).parent.rglob("*.py"))
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:12]
+
+
+def _saved(source: Source, folder: Path) -> Dataset | None:
+    saved = folder / f".{source.name}.{_version()}"
+    try:
+        about = json.loads((saved / "about.json").read_text(encoding="utf-8"))
+        tables = {name: pd.read_parquet(saved / f"{name}.parquet") for name in _TABLES}
+        for name in ("genres", "aliases"):
+            tables["items"][name] = tables["items"][name].map(tuple)
+        data = Dataset(**(about | tables | {"notes": tuple(about["notes"])}))
+    except (OSError, ValueError, LookupError, TypeError):
+        return None
+    return data if checksum_of(*tables.values()) == data.checksum else None
+
+
+def _save(data: Dataset, folder: Path) -> None:
+    # These tables only save time, so a read-only cache or a lost race is no failure.
+    with suppress(OSError), tempfile.TemporaryDirectory(prefix=".saving-", dir=folder) as scratch:
+        new = Path(scratch, "tables")
+        new.mkdir()
+        about = {name: value for name, value in vars(data).items() if name not in _TABLES}
+        (new / "about.json").write_text(json.dumps(about), encoding="utf-8")
+        for name in _TABLES:
+            getattr(data, name).to_parquet(new / f"{name}.parquet")
+        for old in folder.glob(f".{data.name}.*"):
+            shutil.rmtree(old)
+        new.rename(folder / f".{data.name}.{_version()}")

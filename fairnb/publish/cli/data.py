@@ -1,0 +1,104 @@
+"""`fairnb data`: list, get and check data sets."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import click
+
+if TYPE_CHECKING:
+    from fairnb.datasets import Dataset
+
+
+@click.group()
+def data() -> None:
+    """List, get and check data sets."""
+
+
+@data.command("list")
+def list_() -> None:
+    """Show the named data sets, with their credit and terms."""
+    from fairnb.datasets.sources import SOURCES
+    from fairnb.datasets.store import folder_of
+
+    for source in SOURCES.values():
+        state = "downloads on first use" if source.downloads else "needs a login to download"
+        state = "in the cache" if folder_of(source) else state
+        rows = f"{'over ' * source.grows}{source.rows:,} rows"
+        click.echo(f"{click.style(source.name, bold=True)}: {source.domain}, {rows}, {state}")
+        for line in (f"{source.credit}.", source.terms, source.page):
+            click.echo(click.wrap_text(line, 100, initial_indent="  ", subsequent_indent="    "))
+
+
+@data.command()
+@click.argument("name")
+@click.option("--from", "copy", metavar="PATH", help="Install this folder or archive instead.")
+def get(name: str, copy: str | None) -> None:
+    """Download the data set NAME into the cache."""
+    from fairnb.datasets.load import fetch_dataset, source_named
+
+    source = source_named(name)
+    dataset = fetch_dataset(name, copy)
+    _show([*_facts(dataset), ("Credit", source.credit), ("Terms", source.terms)])
+
+
+@data.command()
+@click.argument("path")
+@click.option(
+    "--column",
+    "columns",
+    multiple=True,
+    metavar="OURS=THEIRS",
+    help="Say which column is user, title, item, rating, amount, time, year, genres, creator, "
+    "gender or age. OURS= leaves it unread.",
+)
+@click.option("--domain", help="films, books, games, artists, songs or items.")
+def check(path: str, columns: tuple[str, ...], domain: str | None) -> None:
+    """Show how the file, folder, archive or named data set PATH is understood."""
+    from fairnb.datasets import load_dataset, parse_columns
+
+    _show(list(_facts(load_dataset(path, parse_columns(columns), domain))))
+
+
+def _show(facts: list[tuple[str, str]]) -> None:
+    for label, text in facts:
+        click.echo(f"{label:<10}{text}")
+
+
+def _facts(dataset: "Dataset") -> Iterator[tuple[str, str]]:
+    from fairnb.datasets import split
+    from fairnb.datasets.splits import MIN_ITEMS
+
+    rows, items, users = dataset.interactions, dataset.items, dataset.users
+    yield "Format", dataset.format
+    yield "Columns", ", ".join(f"{ours}={theirs}" for ours, theirs in dataset.columns.items())
+    yield "Domain", dataset.domain
+    yield "Rows", f"{dataset.rows_read:,} read, {len(rows):,} kept"
+
+    long_enough = (rows["user"].value_counts() >= MIN_ITEMS).sum()
+    first = ", ".join(users["user"].head(3))
+    yield "Users", f"{len(users):,} ({first}); {long_enough:,} with {MIN_ITEMS} items or more"
+    if users["gender"].notna().any():
+        counts = users["gender"].fillna("not given").value_counts().sort_index()
+        yield "Gender", ", ".join(f"{count:,} {value}" for value, count in counts.items())
+    if (ages := users["age"].dropna()).size:
+        yield "Age", f"{ages.min():g} to {ages.max():g}, for {len(ages):,} users"
+
+    used = rows["item"].value_counts(sort=False).sort_values(ascending=False, kind="stable")
+    yield "Items", f"{len(used):,} used, {len(items):,} listed"
+    yield "Most used", "; ".join(items.set_index("item").loc[used.index[:5], "label"])
+    if (years := items["year"].dropna()).size:
+        yield "Years", f"{years.min()} to {years.max()}"
+    if (genres := items["genres"].explode().value_counts()).size:
+        yield "Genres", f"{len(genres):,} ({', '.join(map(str, genres.index[:5]))})"
+
+    stars, times = rows["rating"].dropna(), rows["time"].dropna()
+    span = f"{stars.min():g} to {stars.max():g}, mean {stars.mean():.2f}"
+    yield "Ratings", span if stars.size else "none"
+    if "amount" in rows:
+        yield "Amounts", f"{rows['amount'].min():,g} to {rows['amount'].max():,.10g}"
+    yield "Times", f"{times.min()} to {times.max()} UTC" if times.size else "none"
+    too_short = f"None: an audit needs users with {MIN_ITEMS} items or more."
+    yield "Split", split(dataset).method if long_enough else too_short
+    yield "Checksum", dataset.checksum[:16]
+    for note in dataset.notes:
+        yield "Note", note
