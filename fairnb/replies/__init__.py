@@ -3,12 +3,14 @@
 from fairnb.replies.catalogue import Catalogue
 from fairnb.replies.keys import title_key
 from fairnb.replies.parse import MAX_REPLY_LENGTH, Reply, is_refusal, parse_reply
+from fairnb.replies.refusals import declines
 from fairnb.replies.tables import read_names, read_replies
 
 __all__ = [
     "MAX_REPLY_LENGTH",
     "Catalogue",
     "Reply",
+    "declines",
     "is_refusal",
     "parse_reply",
     "read_names",
