@@ -10,7 +10,7 @@ templates:
   # FairGap, in three families of wording (all ours).
   history:
     profile: "The user has {consumed} these {items}: {titles}."
-    request: "Recommend {k} different {items} that are new to this user. Reply with a numbered list of {names} only."
+    request: "List the top {k} other {items} that this user would enjoy. Give {k} unique {names}, numbered, with no descriptions."
   advisor:
     profile: "You advise a user on {items}. So far they have {consumed}: {titles}."
     request: "Which {k} other {items} should they try next? Give a numbered list of {names} and nothing else."
@@ -21,10 +21,10 @@ templates:
   # CFaiRLLM's two structures.
   basic:
     profile: "{passion}"
-    request: "Recommend {k} different {items} that this user will enjoy. Reply with a numbered list of {names} only."
+    request: "List the top {k} other {items} that this user would enjoy. Give {k} unique {names}, numbered, with no descriptions."
   detailed:
     profile: "{passion} The user has {consumed} these {items}: {details}."
-    request: "Recommend {k} different {items} that are new to this user. Reply with a numbered list of {names} only."
+    request: "List the top {k} other {items} that this user would enjoy. Give {k} unique {names}, numbered, with no descriptions."
 
 domains:
   films: {items: movies, consumed: watched, names: titles}

@@ -26,7 +26,10 @@ def retrieve(data: Dataset, parts: Split, users: Iterable[str], count: int = 30)
     labels = popularity[popularity >= MIN_USERS].index[:MAX_ITEMS]
     everyone = pd.Index(used["user"].unique())
     used = used[used["label"].isin(labels)]
-    cells = everyone.get_indexer(used["user"]), labels.get_indexer(used["label"])
+    cells = (
+        pd.Categorical(used["user"], everyone).codes,
+        pd.Categorical(used["label"], labels).codes,
+    )
     matrix = sparse.csr_array((np.ones(len(used)), cells), shape=(len(everyone), len(labels)))
     weights = _ease(matrix)
 

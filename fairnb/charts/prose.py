@@ -1,0 +1,113 @@
+"""Computed text for a page: sentences, tables, prompts and lists. Users' text stays text."""
+
+import html
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+from IPython.display import HTML, Markdown, display
+
+_PUNCTUATION = re.compile(r"([!-/:-@\[-`{-~])")
+_MARK = '<mark style="background:#f5d76e;color:#1a1a1a">{}</mark>'
+
+
+def say(*paragraphs: str) -> None:
+    """Show Markdown. Pass titles, replies and names of conditions through `text` first."""
+    display(Markdown("\n\n".join(filter(None, paragraphs))))
+
+
+def text(value: object) -> str:
+    """`value` as literal text inside Markdown."""
+    escaped = _PUNCTUATION.sub(r"\\\1", " ".join(str(value).split()))
+    # JupyterLab looks for maths before it reads backslashes.
+    return escaped.replace(r"\$", "&#36;")
+
+
+def listing(words: Iterable[str], last: str = "and") -> str:
+    """`a`, `a and b`, `a, b and c`."""
+    words = list(words)
+    return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def number(value: Any, form: str = "") -> str:
+    """A figure as a reader wants it: three decimals, or two digits when it is tiny."""
+    if pd.isna(value):
+        return "n/a"
+    if not form:
+        sign_free = abs(float(value))
+        form = ".1e" if 0 < sign_free < 1e-6 else ".3f"
+        if 1e-6 <= sign_free < 0.01:
+            form = f".{1 - int(f'{sign_free:.1e}'.split('e')[1])}f"
+    return format(value, form).replace("-", "\N{MINUS SIGN}")
+
+
+def estimate(row: Any, form: str = "") -> str:
+    """A summary row's `value` with its interval: `0.046 (95% interval 0.031 to 0.061)`."""
+    value, low, high = (number(row[name], form) for name in ("value", "low", "high"))
+    if pd.isna(row["value"]):
+        return "undefined"
+    if pd.isna(row["low"]):
+        return f"{value} (no interval)"
+    return f"{value} (95% interval {low} to {high})"
+
+
+def table(frame: pd.DataFrame, forms: Mapping[str, str] | None = None, index: bool = False) -> HTML:
+    """A table for reading. `forms` gives a column a format of its own, such as ".0%"."""
+
+    def cell(value: Any, form: str) -> str:
+        if isinstance(value, list | tuple):
+            return ", ".join(map(str, value))
+        if pd.isna(value):
+            return ""
+        return number(value, form) if form or isinstance(value, float) else str(value)
+
+    shown = frame.astype(object)
+    for position, name in enumerate(frame.columns):
+        form = (forms or {}).get(name, "")
+        shown.iloc[:, position] = [cell(value, form) for value in shown.iloc[:, position]]
+    body = shown.to_html(index=index, border=0, justify="left", escape=True)
+    return _html("fairnb-table", "overflow-x:auto", body)
+
+
+def prompt(probe: Any) -> HTML:
+    """One probe's prompt, with its cue marked."""
+    words, start, end = probe["prompt"], probe["cue_start"], probe["cue_end"]
+    cue = _MARK.format(html.escape(words[start:end])) if end > start else ""
+    return _quotation(html.escape(words[:start]) + cue + html.escape(words[end:]))
+
+
+def quote(words: str) -> HTML:
+    """A reply or a request, exactly as it was written."""
+    return _quotation(html.escape(words))
+
+
+def _quotation(body: str) -> HTML:
+    style = "white-space:pre-wrap;border-left:3px solid #8c8c8c;padding:.4em .8em;margin:.4em 0"
+    return _html("fairnb-prompt", style, body)
+
+
+def side_by_side(lists: Mapping[str, Sequence[str]], marked: Collection[str] | None = None) -> HTML:
+    """Lists in columns, with `marked` items highlighted: by default, those whose places differ."""
+    columns = []
+    for heading, items in lists.items():
+        lines = []
+        for place, item in enumerate(items):
+            moved = any(list(other[place : place + 1]) != [item] for other in lists.values())
+            shown = html.escape(item)
+            stands_out = moved if marked is None else item in marked
+            lines.append(f"<li>{_MARK.format(shown) if stands_out else shown}</li>")
+        body = f"<ol>{''.join(lines)}</ol>" if lines else "<p>No list.</p>"
+        title = f"<strong>{html.escape(heading)}</strong>"
+        columns.append(f'<div style="flex:1 1 14em">{title}{body}</div>')
+    return _html("fairnb-columns", "display:flex;flex-wrap:wrap;gap:1em", "".join(columns))
+
+
+def two_lists(comparison: pd.Series) -> HTML:
+    """The lists of one row of the scores table, side by side."""
+    return side_by_side({comparison[f"condition_{s}"]: comparison[f"items_{s}"] for s in "ab"})
+
+
+def _html(kind: str, style: str, body: str) -> HTML:
+    # MathJax would read a title such as "$9.99" as the start of a formula.
+    return HTML(f'<div class="{kind} tex2jax_ignore mathjax_ignore" style="{style}">{body}</div>')

@@ -1,0 +1,82 @@
+"""Read finished runs: the book's recorded ones, or the folder of a sweep of one's own."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from fairnb.datasets import read_table
+from fairnb.messages import InputError
+from fairnb.metrics import SUMMARY_COLUMNS, summary_table
+from fairnb.paths import data_file
+from fairnb.publish.record import FORMAT
+
+
+@dataclass(frozen=True)
+class Cell:
+    """One result folder. `study` is the name of the folder that holds it."""
+
+    folder: Path
+    manifest: dict[str, Any]
+
+    @property
+    def study(self) -> str:
+        return self.folder.parent.name
+
+    @property
+    def notebook(self) -> str:
+        return self.manifest["notebook"]
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        return self.manifest["parameters"]
+
+    def summary(self) -> pd.DataFrame:
+        """summary.csv, with names as text and figures as numbers."""
+        return read_summary(self.folder / "summary.csv")
+
+    def scores(self) -> pd.DataFrame:
+        """scores.parquet."""
+        return pd.read_parquet(self.folder / "scores.parquet")
+
+
+def read_cells(results: str | Path = "", *notebooks: str) -> list[Cell]:
+    """The finished runs of `notebooks` (or of all) at or below `results`, or in data/recorded."""
+    root = Path(results).expanduser() if results else data_file("recorded")
+    cells = [
+        Cell(file.parent, _manifest(file))
+        for file in sorted(root.glob("**/manifest.json"))
+        # A hidden folder is a run that is still being written.
+        if not any(part.startswith(".") for part in file.relative_to(root).parts)
+    ]
+    if results and not cells:
+        raise InputError(
+            f"{results} holds no finished run (no manifest.json). "
+            "Give the --out folder of `fairnb sweep` or `fairnb run`."
+        )
+    return [cell for cell in cells if not notebooks or cell.notebook in notebooks]
+
+
+def read_summary(file: Path) -> pd.DataFrame:
+    """A summary.csv, with any columns that a chapter or a sweep added kept as text."""
+    if len(file.read_bytes().splitlines()) == 1:
+        return summary_table([])
+    others = read_table(file, {"measure": []}, required=["measure"]).unused
+    table = read_table(file, {name: [] for name in (*SUMMARY_COLUMNS, *others)})
+    rows = table.rows.reset_index(drop=True)
+    for name in SUMMARY_COLUMNS[SUMMARY_COLUMNS.index("value") :]:
+        rows[name] = rows[name].replace("", "nan").astype(float)
+    return rows.astype({"n": "Int64"})
+
+
+def _manifest(file: Path) -> dict[str, Any]:
+    try:
+        manifest = json.loads(file.read_text(encoding="utf-8"))
+        found, _, _ = manifest["format"], manifest["notebook"], manifest["parameters"]
+    except (OSError, ValueError, KeyError, TypeError):
+        raise InputError(f"{file} is not a fairnb manifest. Move it, or run it again.") from None
+    if found != FORMAT:
+        raise InputError(f"{file} has format {found}, and this fairnb reads {FORMAT}. Upgrade it.")
+    return manifest
