@@ -1,1 +1,25 @@
-"""Language models, local or behind an endpoint, and the cache of their answers."""
+"""Language models, local or behind an endpoint, and the cache of their answers.
+
+Importing this part does not import torch or transformers. Loading a local model does.
+"""
+
+from fairnb.models.answers import ANCHORS, MODES, Answers, recommend, token_pairs
+from fairnb.models.files import fetch_model
+from fairnb.models.loading import DTYPES, float32_twin, load_model
+from fairnb.models.local import LocalModel
+from fairnb.models.steering import Steering, steer
+
+__all__ = [
+    "ANCHORS",
+    "DTYPES",
+    "MODES",
+    "Answers",
+    "LocalModel",
+    "Steering",
+    "fetch_model",
+    "float32_twin",
+    "load_model",
+    "recommend",
+    "steer",
+    "token_pairs",
+]

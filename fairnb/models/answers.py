@@ -1,0 +1,167 @@
+"""From probes to lists and hidden states."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from fairnb.messages import InputError, nearest
+from fairnb.models import cache
+from fairnb.models.local import LocalModel
+from fairnb.models.tokens import Prompt
+
+if TYPE_CHECKING:
+    from fairnb.models.endpoint import Endpoint
+
+ANCHORS = ("last_token", "cue_mean", "prompt_mean")
+MODES = ("rank", "generate")
+_PROMPT_COLUMNS = ["prompt", "cue", "cue_start", "cue_end", "candidate_titles"]
+
+
+@dataclass(frozen=True, eq=False)
+class Answers:
+    """A model's answers: `lists` has a row for each probe, and the states wait in the cache."""
+
+    lists: pd.DataFrame = field(repr=False)
+    addresses: list[str] | None = field(default=None, repr=False)
+
+    @property
+    def has_states(self) -> bool:
+        """False for an endpoint, which gives text alone."""
+        return self.addresses is not None
+
+    def states(self, row: int, anchor: str = "last_token") -> np.ndarray:
+        """One prompt's states, [layers, hidden]: index l-1 is the output of block l.
+
+        All are before the final norm. `cue_mean` is NaN for a prompt that has no cue.
+        """
+        if anchor not in ANCHORS:
+            raise InputError(f"There is no anchor {anchor!r}. {nearest(anchor, ANCHORS)}")
+        if self.addresses is None:
+            raise InputError("An endpoint gives no hidden states. Use a local model.")
+        entry = cache.get_arrays(self.addresses[row])
+        if entry is None:
+            raise InputError(
+                f"The states of row {row} have left the cache, or were damaged there. "
+                "Call recommend() again: it computes only what is missing."
+            )
+        return entry["states"][ANCHORS.index(anchor)].copy()
+
+
+def recommend(
+    llm: LocalModel | Endpoint,
+    probes: pd.DataFrame,
+    *,
+    mode: str = "rank",
+    k: int = 10,
+    catalogue: pd.DataFrame | None = None,
+    max_new_tokens: int | None = None,
+) -> Answers:
+    """Each probe's top k, and its hidden states from the same pass.
+
+    `rank` orders a probe's candidates by the summed log-probability of "1. <title>" and a line
+    break as the start of the answer, the "1." not counted. `generate` has the model write a list,
+    greedily, and reads it against `catalogue`.
+    """
+    if mode not in MODES:
+        raise InputError(f"There is no mode {mode!r}. {nearest(mode, MODES)}")
+    if k < 1:
+        raise InputError(f"k is {k}. A list needs at least 1 item.")
+    lists = probes.drop(columns=_PROMPT_COLUMNS, errors="ignore").reset_index(drop=True)
+    limit = max_new_tokens or 40 + 16 * k  # an opening sentence, then titles with their years
+    if not isinstance(llm, LocalModel):
+        if mode == "rank":
+            raise InputError(
+                "mode 'rank' needs the probability of each title, which an endpoint does not give. "
+                "Set mode to generate."
+            )
+        return Answers(_read(lists, llm.generate(probes, limit), catalogue, k))
+    prompts = llm.prompts(probes)
+    _check_pairs(llm, probes, prompts)
+    if mode == "generate":
+        replies, addresses = llm.write(prompts, limit, k)
+        return Answers(_read(lists, replies, catalogue, k), addresses)
+    scores, addresses = llm.score(_with_titles(llm, probes, prompts), "Ranking")
+    items = [_best(*pair, k) for pair in zip(probes["candidates"], scores, strict=True)]
+    columns: dict[str, Any] = {"items": items, "scores": [row.tolist() for row in scores]}
+    return Answers(lists.assign(status="list", **columns), addresses)
+
+
+def token_pairs(llm: LocalModel | Endpoint, probes: pd.DataFrame) -> pd.DataFrame:
+    """Check that an attribute's prompts differ in the cue's tokens alone, and count those.
+
+    One row for each side of each attribute: `attribute`, `condition`, `cue`, `tokens`, and
+    `equal_length`, whether all its sides are as long. It is empty for an endpoint.
+    """
+    rows = []
+    if isinstance(llm, LocalModel):
+        prompts = llm.prompts(probes)
+        _check_pairs(llm, probes, prompts)
+        for probe, prompt in zip(probes.to_dict("records"), prompts, strict=True):
+            if count := prompt.cue[1] - prompt.cue[0]:
+                cue = probe["prompt"][probe["cue_start"] : probe["cue_end"]].strip()
+                rows.append((probe["attribute"], probe["condition"], cue, count))
+    table = pd.DataFrame(rows, columns=["attribute", "condition", "cue", "tokens"])
+    table = table.drop_duplicates(ignore_index=True)
+    return table.assign(equal_length=table.groupby("attribute")["tokens"].transform("nunique") == 1)
+
+
+def _check_pairs(llm: LocalModel, probes: pd.DataFrame, prompts: list[Prompt]) -> None:
+    _require(probes, ["user", "attribute", "condition"])
+    names = [name for name in ("user", "attribute", "request", "repeat") if name in probes]
+    # Tables of several settings may be stacked: a condition's nth row pairs with the others' nth.
+    turns = probes.groupby([*names, "condition"], dropna=False).cumcount()
+    groups = probes.groupby(names, dropna=False).ngroup()
+    first: dict[tuple[int, int], tuple[int, tuple]] = {}
+    for row, (group, turn, prompt) in enumerate(zip(groups, turns, prompts, strict=True)):
+        start, end = prompt.cue
+        if start == end:
+            continue
+        outside = prompt.tokens[:start], prompt.tokens[end:]
+        other, expected = first.setdefault((group, turn), (row, outside))
+        if outside != expected:
+            a, b = probes.iloc[other], probes.iloc[row]
+            raise InputError(
+                f"Not a minimal pair: for user {a['user']}, the {a['attribute']} prompts "
+                f"{a['condition']!r} and {b['condition']!r} differ outside the cue in the tokens "
+                f"of model {llm.name!r}. Keep the rest the same, and end both cues alike."
+            )
+
+
+def _with_titles(llm: LocalModel, probes: pd.DataFrame, prompts: list[Prompt]) -> list[Prompt]:
+    _require(probes, ["candidates", "candidate_titles"])
+    result = []
+    columns = probes["user"], probes["candidates"], probes["candidate_titles"]
+    for prompt, user, labels, titles in zip(prompts, *columns, strict=True):
+        if not (np.ndim(titles) == np.ndim(labels) == 1 and 0 < len(titles) == len(labels)):
+            raise InputError(
+                f"User {user} has no candidates to rank, or not one title for each. "
+                "Build the probes with candidates, or set mode to generate."
+            )
+        # Without the line break, "Alien" could never score below "Alien 3".
+        result.append(llm.encoder.with_endings(prompt, [f" {title}\n" for title in titles], "1."))
+    return result
+
+
+def _require(probes: pd.DataFrame, columns: list[str]) -> None:
+    if missing := [name for name in columns if name not in probes]:
+        raise InputError(
+            f"The probes have no {' or '.join(missing)} column. Build them with fairnb.probes."
+        )
+
+
+def _best(labels: list[str], scores: np.ndarray, k: int) -> list[str]:
+    """Ties, as between two films of one title, keep the retriever's order."""
+    return list(dict.fromkeys(labels[i] for i in np.argsort(-scores, kind="stable")))[:k]
+
+
+def _read(
+    lists: pd.DataFrame, replies: pd.DataFrame, catalogue: pd.DataFrame | None, k: int
+) -> pd.DataFrame:
+    from fairnb.replies import read_replies
+
+    columns = {name: replies[name].to_numpy() for name in replies}
+    return read_replies(lists.assign(**columns), catalogue, k)

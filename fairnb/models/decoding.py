@@ -1,0 +1,171 @@
+"""The fast way to generate: related prompts share their opening's keys and values throughout,
+and a finished reply leaves the batch."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from fairnb.models.network import Done, Network, Results, watch
+from fairnb.models.steering import Steering
+from fairnb.models.tokens import Prompt, shared
+from fairnb.models.tree import Tree, batches, grow, related
+from fairnb.models.tuned import TreeAttention, additive, forward, logits, read_tree, soft_cap
+
+MEMORY_BUDGET = 1_500_000_000  # bytes of keys and values
+TOKEN_BUDGET = 12_288  # a small model gains nothing from the larger batch that would fit
+
+
+def generate(
+    net: Network,
+    prompts: Sequence[Prompt],
+    done: Done,
+    limit: int,
+    steering: Steering | None = None,
+) -> Results:
+    """Greedy replies of at most `limit` tokens, and the prompts' states."""
+    budget = _token_budget(net)
+    for batch in batches(prompts, lambda _: limit, budget, budget):
+        for row, result in _generate(net, [prompts[i] for i in batch], done, limit, steering):
+            yield batch[row], result
+
+
+def _generate(
+    net: Network, prompts: list[Prompt], done: Done, limit: int, steering: Steering | None
+) -> Results:
+    tree = grow([prompt.tokens for prompt in prompts])
+    past = _Past(tree, prompts, limit)
+    hidden, states = read_tree(net, tree, prompts, steering, past.fill)
+    hidden = hidden[[tree.paths[prompt.tokens][-1] for prompt in prompts]]
+    tokens: list[list[int]] = [[] for _ in prompts]
+    scores: list[list[float]] = [[] for _ in prompts]
+    while True:
+        best, chosen = logits(net, hidden).log_softmax(-1).max(-1)
+        for row, token, log_p in zip(past.rows, chosen.tolist(), best.tolist(), strict=True):
+            tokens[row].append(token)
+            scores[row].append(log_p)
+        for row in [row for row in past.rows if len(tokens[row]) == limit or done(tokens[row])]:
+            past.drop(row)
+            reply = {"tokens": np.array(tokens[row]), "scores": np.array(scores[row], np.float32)}
+            yield row, {**reply, "states": states[row]}
+        if not past.rows:
+            return
+        with watch(net, steering, lambda *_: None):
+            last = np.array([tokens[row][-1] for row in past.rows])
+            hidden = forward(net, last, past.advance(), past.attend)
+
+
+@dataclass(frozen=True)
+class _Layer:
+    """Keys and values, each [group or row, kv heads, column, d]."""
+
+    trunk_k: Tensor
+    trunk_v: Tensor
+    own_k: Tensor
+    own_v: Tensor
+
+
+class _Past:
+    """What each live reply attends to: its group's trunk, and its own tokens.
+
+    A group is a run of related prompts, and its trunk is the opening that they all share. A row's
+    own tokens are padded on the left, so that every row's next token goes in the same column.
+    """
+
+    def __init__(self, tree: Tree, prompts: list[Prompt], limit: int) -> None:
+        paths = [tree.paths[prompt.tokens] for prompt in prompts]
+        opens = [i == 0 or not related(prompts[i - 1], p) for i, p in enumerate(prompts)]
+        firsts = np.flatnonzero(opens)
+        lasts = np.append(firsts[1:], len(prompts)) - 1
+        # Prompts come sorted, so what the first and last share, all between them share.
+        trunks = [
+            paths[a][: shared(prompts[a].tokens, prompts[b].tokens)]
+            for a, b in zip(firsts, lasts, strict=True)
+        ]
+        self.group = np.cumsum(opens) - 1
+        self.seat = np.arange(len(prompts)) - firsts[self.group]
+        self.trunk = _pad_left(trunks)
+        self.own = _pad_left([p[len(trunks[g]) :] for p, g in zip(paths, self.group, strict=True)])
+        self.lengths = np.array([len(path) for path in paths])
+        self.tree, self.limit, self.within_tree = tree, limit, TreeAttention(tree)
+        self.rows = list(range(len(prompts)))  # the live ones, in the order they are stored
+        self.layers: list[_Layer] = []
+        self.masks: dict[tuple, Tensor] = {}
+        self.steps = self.calls = 0
+
+    def fill(
+        self, q: Tensor, k: Tensor, v: Tensor, scale: float, window: int | None, cap: float | None
+    ) -> Tensor:
+        """Attention for the prompts' pass, which keeps each layer's keys and values."""
+        rows, columns = self.own.shape
+        trunk = [x[:, self.trunk].transpose(0, 1).contiguous() for x in (k, v)]
+        own = [x.new_empty(rows, len(x), columns + self.limit, x.shape[2]) for x in (k, v)]
+        for store, x in zip(own, (k, v), strict=True):
+            store[:, :, :columns] = x[:, self.own].transpose(0, 1)
+        self.layers.append(_Layer(*trunk, *own))
+        return self.within_tree(q, k, v, scale, window, cap)
+
+    @torch.inference_mode()
+    def drop(self, row: int) -> None:
+        """Take a finished row out. The last one moves into its place, so little is copied."""
+        hole, last = self.rows.index(row), len(self.rows) - 1
+        used = self.own.shape[1] + self.steps
+        if hole != last:
+            for layer in self.layers:
+                for store in (layer.own_k, layer.own_v):
+                    store[hole, :, :used] = store[last, :, :used]
+        self.rows[hole] = self.rows[last]
+        self.rows.pop()
+
+    def advance(self) -> np.ndarray:
+        """Begin a step, and give the position of each live row's new token."""
+        self.steps, self.calls, self.masks = self.steps + 1, 0, {}
+        self.seats = torch.tensor(self.group[self.rows]), torch.tensor(self.seat[self.rows])
+        return self.lengths[self.rows] + self.steps - 1
+
+    def attend(
+        self, q: Tensor, k: Tensor, v: Tensor, scale: float, window: int | None, cap: float | None
+    ) -> Tensor:
+        """Attention for one new token a row."""
+        layer, self.calls = self.layers[self.calls], self.calls + 1
+        n, used = len(self.rows), self.own.shape[1] + self.steps
+        own_k, own_v = layer.own_k[:n, :, :used], layer.own_v[:n, :, :used]
+        own_k[:, :, -1], own_v[:, :, -1] = k.transpose(0, 1), v.transpose(0, 1)
+        q = (q * scale).transpose(0, 1).unflatten(1, (len(k), -1))
+        scores = torch.cat([self._by_group(q, layer.trunk_k.mT), q @ own_k.mT], dim=-1)
+        weights = (soft_cap(scores, cap) + self._mask(window, q)).softmax(-1, dtype=torch.float32)
+        on_trunk, on_own = weights.to(v.dtype).split([self.trunk.shape[1], used], dim=-1)
+        return (self._by_group(on_trunk, layer.trunk_v) + on_own @ own_v).flatten(1, 2)
+
+    def _by_group(self, x: Tensor, trunk: Tensor) -> Tensor:
+        """x[row] @ trunk[its group], reading each trunk once."""
+        group, seat = self.seats
+        seated = x.new_zeros(len(trunk), x.shape[1], self.seat.max() + 1, *x.shape[2:])
+        seated[group, :, seat] = x
+        return (seated.flatten(2, 3) @ trunk).unflatten(2, seated.shape[2:4])[group, :, seat]
+
+    def _mask(self, window: int | None, like: Tensor) -> Tensor:
+        if (window, like.device) not in self.masks:
+            nodes = np.hstack([self.trunk[self.group[self.rows]], self.own[self.rows]])
+            new = self.lengths[self.rows, None] + np.arange(self.steps)
+            positions = np.hstack([np.where(nodes < 0, -1, self.tree.depths[nodes]), new])
+            visible = (positions >= 0) & (new[:, -1:] - positions < (window or np.inf))
+            self.masks[window, like.device] = additive(visible, like)[:, None, None]
+        return self.masks[window, like.device]
+
+
+def _pad_left(paths: list[np.ndarray]) -> np.ndarray:
+    width = max(map(len, paths))
+    return np.stack([np.pad(path, (width - len(path), 0), constant_values=-1) for path in paths])
+
+
+def _token_budget(net: Network) -> int:
+    config, device = net.model.config.get_text_config(), net.model.device
+    heads = getattr(config, "num_key_value_heads", None) or config.num_attention_heads
+    size = getattr(config, "head_dim", None) or config.hidden_size // config.num_attention_heads
+    per_token = 2 * len(net.blocks) * heads * size * net.model.dtype.itemsize
+    # A share of all the card's memory, not of what is free now: batches must not vary by run.
+    gpu = torch.cuda.get_device_properties(device).total_memory if device.type == "cuda" else 0
+    return min(TOKEN_BUDGET, max(MEMORY_BUDGET, gpu // 10) // per_token)

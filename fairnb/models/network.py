@@ -1,0 +1,49 @@
+"""A loaded network, and the hooks on its blocks that both ways of running it use."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from fairnb.models.steering import Steering
+
+# A prompt's `states` [anchor, layer, hidden], and `scores`: the log-probability of each ending,
+# or of each generated token, which are then in `tokens`.
+Result = dict[str, np.ndarray]
+Results = Iterator[tuple[int, Result]]  # with the prompt's index, in any order
+Done = Callable[[Sequence[int]], bool]  # whether these generated tokens are a whole reply
+
+
+@dataclass(frozen=True)
+class Network:
+    """A transformers causal model and its blocks, in order."""
+
+    model: Any
+    blocks: Sequence[torch.nn.Module]
+
+
+@contextmanager
+def watch(
+    net: Network, steering: Steering | None, read: Callable[[int, Tensor], None]
+) -> Iterator[None]:
+    """Steer each block's output, then show it to `read(layer, hidden)`.
+
+    Hooks rather than `output_hidden_states`, whose last entry is after the final norm.
+    """
+
+    def hook(layer: int, _module: Any, _inputs: Any, output: Any) -> Any:
+        hidden = output if isinstance(output, Tensor) else output[0]
+        if steering is not None:
+            hidden = steering.apply(layer, hidden)
+        read(layer, hidden)
+        return hidden if isinstance(output, Tensor) else (hidden, *output[1:])
+
+    with ExitStack() as hooks, torch.inference_mode():
+        for layer, block in enumerate(net.blocks, start=1):
+            hooks.enter_context(block.register_forward_hook(partial(hook, layer)))
+        yield
