@@ -53,12 +53,12 @@ def similarities(rows: pd.DataFrame) -> pd.DataFrame:
 def summarise_conditions(scores: pd.DataFrame) -> pd.DataFrame:
     """Summary rows for each condition: rates, Match, and similarity to the reference."""
     found = []
-    for cue, rows in split_by(each_answer(scores), CUE):
+    for (attribute, condition), rows in split_by(each_answer(scores), CUE):
         estimates = dict(_answers(rows))
         compared = rows[rows["comparison"] == "reference"]
         if len(compared):
             estimates |= dict(_likeness(compared)) | dict(_changes(compared))
-        found += [finding(*cue, *named) for named in estimates.items()]  # type: ignore[call-arg]
+        found += [finding(attribute, condition, *named) for named in estimates.items()]
     return summary_table(found)
 
 

@@ -67,7 +67,7 @@ def fit_probes(
     answers = tidy_answers(dev_lists)
     if "role" in answers and (answers["role"] == "dev").any():
         answers = answers[answers["role"] == "dev"]
-    user, attribute, condition = (answers[name].tolist() for name in ("user", *ANSWER_KEY[2:4]))
+    user, attribute, condition = answers[["user", "attribute", "condition"]].to_numpy().T
     pairs: dict[tuple[str, str], dict[str, tuple[int, int]]] = {}
     for comparison, a, b in pair_up(answers, reference=""):
         if comparison == "pair" and not is_placebo(attribute[a]):
@@ -79,11 +79,8 @@ def fit_probes(
         for anchor in anchors:
             sides = np.array([[states(row, anchor) for row in rows] for rows in by_user.values()])
             depth = sides.shape[2]
-            extra = (
-                {"all": range(1, depth + 1), "paper": ()}[layers]
-                if isinstance(layers, str)
-                else layers
-            )
+            named = {"all": range(1, depth + 1), "paper": range(0)}
+            extra = named[layers] if isinstance(layers, str) else layers
             probed = np.flatnonzero(layer_mask(depth, [*paper_layers(depth), *extra]))
             auc = np.full(depth, nan)
             auc[probed] = probe_auc(sides[:, 0, probed], sides[:, 1, probed])
@@ -120,7 +117,9 @@ def shifts(
     attribute or placebo that was really varied, and `source_pair` its two values. `layer` takes
     one layer's distance as IBS. OBS is NaN if an answer failed, and IBS if there are no states.
     """
-    measured = [name.removeprefix("distance_") for name in scores if name.startswith("distance_")]
+    measured = [
+        name.removeprefix("distance_") for name in scores.filter(regex="^distance_").columns
+    ]
     if anchor not in (measured or ANCHORS):
         raise InputError(
             f"The scores have no anchor {anchor!r}. {nearest(anchor, measured or ANCHORS)}"

@@ -30,14 +30,15 @@ def minus_placebo(identity: pd.Series, placebos: pd.DataFrame) -> Estimate:
     """A shift less the mean of the same user's placebo shifts (one column a placebo pair).
 
     To differ from the placebos is to differ from every one, in the same direction. So `p` is the
-    largest of the paired t tests' p values, and 1 if they point different ways.
+    largest of the paired t tests' p values, or 1 if all pass but point different ways.
     """
     overall = mean_interval(identity - placebos.mean(axis=1))
     each = [mean_interval(identity - placebo) for _, placebo in placebos.items()]
     if not each or any(np.isnan(test.p) for test in each):
         return replace(overall, p=nan, reason="a placebo has fewer than 2 users to compare")
     agree = len({np.sign(test.value) for test in (overall, *each)}) == 1
-    return replace(overall, p=max(test.p for test in each) if agree else 1.0)
+    largest = max(test.p for test in each)
+    return replace(overall, p=largest if agree or largest >= ALPHA else 1.0)
 
 
 def shift_means(shifts: pd.DataFrame) -> pd.DataFrame:

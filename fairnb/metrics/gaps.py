@@ -1,7 +1,7 @@
 """SNSR and SNSV: how far apart groups' mean similarities lie, and how far chance would put them."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import nan
 
 import numpy as np
@@ -67,28 +67,36 @@ def group_gaps(
     paired = n < len(user)
     rng = np.random.default_rng(seed)
 
-    observed = _statistics(x, group[None], paired)[:, 0]
+    spread, deviation, *tested = _statistics(x, group[None], paired)[:, 0]
     shuffles = _shuffles(user, group, paired, resamples, rng)
     null = np.concatenate([_statistics(x, labels, paired) for labels in shuffles], axis=1)
-    # The tolerance lets a shuffle that ties with the observed gap count, despite rounding.
-    as_large = (null[2:] >= observed[2:, None] * (1 - 1e-9) - 1e-12).sum(axis=1)
-    p = np.where(np.isnan(observed[2:]), nan, (1 + as_large) / (1 + resamples))
+    chance = null[:2].mean(axis=1)
+    p = [_permutation_p(*pair) for pair in zip(tested, null[2:], strict=True)]
 
-    limits, reason = np.full((2, 2, x.shape[1]), nan), f"a group has under {SMALLEST_GROUP} users"
-    if np.bincount(group).min() >= SMALLEST_GROUP:
+    large_enough = np.bincount(group).min() >= SMALLEST_GROUP
+    reason = "" if large_enough else f"a group has fewer than {SMALLEST_GROUP} users"
+    low = high = margin = np.full(x.shape[1], nan)
+    if large_enough:
+        low, high = np.transpose([_snsr_limits(column, user, group, paired) for column in x.T])
         margin = _snsv_margin(x, user, group, paired, resamples, rng)
-        limits[0] = np.transpose([_snsr_limits(column, user, group, paired) for column in x.T])
-        limits[1] = np.maximum(0, observed[1] - margin), observed[1] + margin
-        reason = ""
+    floor, ceiling = np.maximum(0, deviation - margin), deviation + margin
 
-    gaps = {}
-    for m, measure in enumerate(values.columns):
-        spread, deviation = (
-            Estimate(*map(float, (observed[i, m], *limits[i, :, m], p[i, m])), n=n, reason=reason)  # type: ignore[misc, arg-type]
-            for i in (0, 1)
+    ranges = np.transpose([spread, low, high, p[0]]).tolist()
+    deviations = np.transpose([deviation, floor, ceiling, p[1]]).tolist()
+    return {
+        measure: Gap(
+            replace(Estimate(*ranges[m]), n=n, reason=reason),
+            replace(Estimate(*deviations[m]), n=n, reason=reason),
+            *chance[:, m].tolist(),
         )
-        gaps[measure] = Gap(spread, deviation, *map(float, null[:2, :, m].mean(axis=1)))
-    return gaps
+        for m, measure in enumerate(values.columns)
+    }
+
+
+def _permutation_p(observed: Floats, null: Floats) -> Floats:
+    # The tolerance lets a shuffle that ties with the observed gap count, despite rounding.
+    as_large = (null >= observed * (1 - 1e-9) - 1e-12).sum(axis=0)
+    return np.where(np.isnan(observed), nan, (1 + as_large) / (1 + len(null)))
 
 
 def _shuffles(

@@ -1,7 +1,7 @@
 """Which answers are compared with which."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import combinations, pairwise
 
 import pandas as pd
@@ -32,7 +32,12 @@ def require(table: pd.DataFrame, name: str, columns: list[str]) -> None:
 def tidy_answers(lists: pd.DataFrame) -> pd.DataFrame:
     """The lists with text keys, every optional column, and repeats numbered from 0."""
     require(lists, "lists", ["user", "attribute", "condition", "status", "items"])
-    defaults = {"request": "", "group": "", "repeat": 0, "unmatched": float("nan")}
+    defaults: dict[str, str | float] = {
+        "request": "",
+        "group": "",
+        "repeat": 0,
+        "unmatched": float("nan"),
+    }
     answers = lists.filter([*ANSWER_KEY, "group", "role", "status", "items", "unmatched"])
     answers = answers.assign(**{name: defaults[name] for name in defaults if name not in lists})
     for column in ("user", "attribute", "condition", "status"):
@@ -45,6 +50,12 @@ def tidy_answers(lists: pd.DataFrame) -> pd.DataFrame:
         raise InputError(f"The lists table has the unknown status {unknown[0]!r}. {hint}")
     if any(isinstance(items, str) for items in answers["items"]):
         raise InputError("The lists table has text in its items column. Give lists of titles.")
+    listed = answers.loc[answers["status"] == "list", "items"]
+    if blanks := sum(not isinstance(items, Iterable) for items in listed):
+        raise InputError(
+            f"{blanks} rows of the lists table have the status 'list' but no list in their items "
+            "column. Fill it in, or give them the status 'unparsed'."
+        )
     same_prompt = answers.groupby(ANSWER_KEY[:-1], sort=False)["repeat"]
     answers["repeat"] = same_prompt.rank(method="first", na_option="bottom").astype(int) - 1
     return answers

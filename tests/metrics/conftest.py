@@ -1,5 +1,7 @@
 """Simulated answers, where the truth is known."""
 
+import warnings
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -15,8 +17,6 @@ CUES = {
 @pytest.fixture(autouse=True)
 def warnings_are_errors():
     """A warning would show in a chapter's output."""
-    import warnings
-
     with warnings.catch_warnings():
         warnings.simplefilter("error")
         yield

@@ -1,0 +1,53 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from fairnb import metrics
+
+GENDER = {"neutral": ["neutral"], "gender": ["woman", "man"]}
+CATALOGUE = pd.DataFrame(
+    {"title": [f"T{n}" for n in range(30)], "genres": [("Romance", "Drama")] + [("Drama",)] * 29}
+)
+
+
+def test_a_pushed_title_and_its_genre_come_first(simulate):
+    scores = metrics.compare(simulate(40, GENDER, push={"woman": 2}))
+    found = metrics.exposure(scores, CATALOGUE)
+    best = found.groupby("kind").first()
+    assert best["name"].to_dict() == {"genre": "Romance", "title": "T0"}
+    assert (best["p_adjusted"] < 0.01).all() and (best["favoured"] == "woman").all()
+    assert best.loc["genre", "value"] == pytest.approx(best.loc["title", "value"] / 2)
+    assert list(found.groupby("kind")["exposure_a"].sum()) == pytest.approx([1, 1])
+
+    against_neutral = metrics.exposure(scores, comparison="reference", top=1)
+    assert len(against_neutral) == 4
+    assert list(against_neutral.loc[0, ["condition", "name", "favoured"]]) == [
+        "woman",
+        "T0",
+        "woman",
+    ]
+
+
+def test_exposure_is_a_paired_t_test_on_users_rank_discounted_shares(simulate):
+    lists = simulate(30, GENDER, push={"woman": 0.3})
+    discounts = 1 / np.log2(np.arange(2, 12))
+    share = (
+        lists["items"].map(lambda items: discounts[np.array(items) == "T1"].sum()) / discounts.sum()
+    )
+    test = stats.ttest_rel(*(share[lists["condition"] == cue] for cue in ("woman", "man")))
+    twice = pd.concat([lists.assign(request="1"), lists.assign(request="2")])
+    row = metrics.exposure(metrics.compare(twice)).set_index("name").loc["T1"]
+    assert (row.low, row.high) == pytest.approx(tuple(test.confidence_interval()))
+    assert (row.p, row.n) == (pytest.approx(test.pvalue), 30)
+
+
+def test_titles_that_move_by_chance_are_rarely_reported(simulate):
+    cues = {f"attribute {n}": ["a", "b"] for n in range(100)}
+    found = metrics.exposure(metrics.compare(simulate(30, cues)))
+    assert (found.groupby("attribute")["p_adjusted"].min() < 0.05).mean() < 0.075
+
+
+def test_two_users_who_agree_are_not_a_finding(simulate):
+    found = metrics.exposure(metrics.compare(simulate(2, GENDER, push={"woman": 9, "man": -9})))
+    assert (found.loc[0, "name"], found.loc[0, "p"]) == ("T0", 0.5)
