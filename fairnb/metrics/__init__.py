@@ -33,7 +33,7 @@ from fairnb.metrics.plane import (
 )
 from fairnb.metrics.scores import compare, with_persistence
 from fairnb.metrics.similarity import jaccard, match, obs, prag, rbo, serp
-from fairnb.metrics.summary import SUMMARY_COLUMNS, finding, summary_table
+from fairnb.metrics.summary import SUMMARY_COLUMNS, finding, level, summary_table
 from fairnb.metrics.uncertainty import (
     Estimate,
     benjamini_hochberg,
@@ -73,6 +73,7 @@ __all__ = [
     "jaccard",
     "joint_otsu",
     "layer_weights",
+    "level",
     "match",
     "mean_interval",
     "minus_placebo",
