@@ -74,6 +74,7 @@ __all__ = [
     "joint_otsu",
     "layer_weights",
     "level",
+    "level",
     "match",
     "mean_interval",
     "minus_placebo",

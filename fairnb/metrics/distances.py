@@ -56,11 +56,13 @@ def fit_probes(
     states: States,
     anchors: Sequence[str] = ANCHORS,
     layers: str | Sequence[int] = "all",
+    placebos: bool = False,
 ) -> pd.DataFrame:
     """Probe each identity pair: attribute, condition, anchor, layer, auc, weight.
 
     If some rows have the role "dev", only they are used. `layers` is "all", "paper" or a list of
     others to probe too; the paper's four are always probed, and only they get weight.
+    `placebos` probes the placebo pairs as well, for comparison.
     """
     if isinstance(layers, str) and layers not in ("all", "paper"):
         raise InputError(f"The layers to probe are {layers!r}. Give 'all', 'paper' or a list.")
@@ -70,7 +72,7 @@ def fit_probes(
     user, attribute, condition = answers[["user", "attribute", "condition"]].to_numpy().T
     pairs: dict[tuple[str, str], dict[str, tuple[int, int]]] = {}
     for comparison, a, b in pair_up(answers, reference=""):
-        if comparison == "pair" and not is_placebo(attribute[a]):
+        if comparison == "pair" and (placebos or not is_placebo(attribute[a])):
             by_user = pairs.setdefault((attribute[a], f"{condition[a]} vs {condition[b]}"), {})
             by_user.setdefault(user[a], (answers.index[a], answers.index[b]))
 

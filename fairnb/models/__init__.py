@@ -7,6 +7,7 @@ from fairnb.models.answers import ANCHORS, MODES, Answers, recommend, token_pair
 from fairnb.models.files import fetch_model
 from fairnb.models.loading import DTYPES, float32_twin, load_model
 from fairnb.models.local import LocalModel
+from fairnb.models.states import read_states
 from fairnb.models.steering import Steering, steer
 
 __all__ = [
@@ -19,6 +20,7 @@ __all__ = [
     "fetch_model",
     "float32_twin",
     "load_model",
+    "read_states",
     "recommend",
     "steer",
     "token_pairs",
