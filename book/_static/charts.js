@@ -72,8 +72,11 @@
     }
   }
 
-  function fitted(source, width, narrow) {
+  function fitted(source, width, room) {
     const spec = JSON.parse(source);
+    const narrow = room < NARROW;
+    spec.config = { ...spec.config };
+    spec.config.axisY = { labelLimit: Math.floor(room * 0.4), ...spec.config.axisY };
     eachView(spec, (view) => {
       if (view.width === FULL_WIDTH) view.width = width;
       if (narrow && view.encoding) narrowed(view.encoding, width);
@@ -103,7 +106,7 @@
       let width = Math.max(LEAST_WIDTH, room - 140);
       for (let attempt = 0; attempt < 3; attempt++) {
         drawn?.finalize();
-        drawn = await vegaEmbed(plot, fitted(source, width, room < NARROW), {
+        drawn = await vegaEmbed(plot, fitted(source, width, room), {
           mode: "vega-lite",
           renderer: "svg",
           actions: false,

@@ -7,10 +7,10 @@ from pathlib import Path
 
 @functools.cache
 def vega() -> str:
-    """Vega, Vega-Lite 5 and Vega-Embed."""
+    """Vega, Vega-Lite and Vega-Embed."""
     import vl_convert
 
-    bundle = vl_convert.javascript_bundle("window.vegaEmbed = vegaEmbed;", vl_version="5.21")
+    bundle = vl_convert.javascript_bundle("window.vegaEmbed = vegaEmbed;")
     # In a function, since its global `_` would clash with Sphinx's.
     return f"(function () {{\n{bundle}\n}})();\n"
 

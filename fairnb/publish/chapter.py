@@ -80,7 +80,7 @@ class Run:
     def _live_facts(self) -> list[str]:
         p, facts = self.parameters, []
         if self._models:
-            how = ["at an endpoint" if p.endpoint else p.dtype]
+            how: list[str] = ["at an endpoint" if p.endpoint else p.dtype]
             how += [f"{p.mode} mode"] if "mode" in self._values else []
             facts.append(f"Model: {checks.public({'model': p.model})['model']} ({', '.join(how)})")
         for data in self._datasets.values():

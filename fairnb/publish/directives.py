@@ -72,13 +72,12 @@ class ParameterTable(SphinxDirective):
             used = "all" if len(numbers) == len(cells) else ", ".join(numbers)
             values = [c[name] for c in cells.values() if c.get(name, ...) is not ...]
             defaults = dict.fromkeys(json.dumps(value) for value in values or [schema["default"]])
+            facts = html.escape(f"{_kind(schema)} · default {' or '.join(defaults)}")
             rows.append(
                 f"<tr><td><code>{name}</code></td><td>{html.escape(schema['description'])}<br>"
-                f"<small>{html.escape(_kind(schema))}</small></td><td>"
-                + " or ".join(f"<code>{html.escape(default)}</code>" for default in defaults)
-                + f"</td><td>{html.escape(used)}</td></tr>"
+                f"<small>{facts}</small></td><td>{html.escape(used)}</td></tr>"
             )
-        head = "".join(f"<th>{text}</th>" for text in ("Name", "Meaning", "Default", "Chapters"))
+        head = "".join(f"<th>{text}</th>" for text in ("Name", "Meaning", "Chapters"))
         table = f"<table><thead><tr>{head}</tr></thead><tbody>{''.join(rows)}</tbody></table>"
         page = f'<div class="fairnb-table fairnb-parameters" tabindex="0">{table}</div>'
         return [nodes.raw(text=page, format="html")]

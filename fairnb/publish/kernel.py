@@ -1,5 +1,6 @@
 """Execute a notebook with papermill, in a kernel of this very interpreter."""
 
+import asyncio
 import contextlib
 import html
 import logging
@@ -97,6 +98,9 @@ def execute(notebook: NotebookNode, status: StatusLine) -> None:
             client.execute(env=environment, stdout=log, stderr=log)
         except DeadKernelError:
             _mark_death(notebook)
+        except KeyboardInterrupt:
+            run_sync(_abandon_cell)()
+            raise
         finally:
             status.say()
             manager.notebook_complete()
@@ -118,6 +122,14 @@ def _kernel_manager() -> Iterator[AsyncKernelManager]:
         finally:
             if kernel.has_kernel:
                 run_sync(kernel.shutdown_kernel)(now=True)
+
+
+async def _abandon_cell() -> None:
+    """Stop waiting for the interrupted cell, which would report the kernel's end as a crash."""
+    waiting = asyncio.all_tasks() - {asyncio.current_task()}
+    for task in waiting:
+        task.cancel()
+    await asyncio.gather(*waiting, return_exceptions=True)
 
 
 def _mark_death(notebook: NotebookNode) -> None:

@@ -13,7 +13,7 @@ import nbformat
 from nbformat import NotebookNode
 from papermill.translators import PythonTranslator
 
-from fairnb.paths import book_root
+from fairnb.paths import book_root, cache_dir
 from fairnb.publish.book import tags
 
 WIDGET = "application/vnd.jupyter.widget-view+json"
@@ -43,7 +43,8 @@ def for_download(notebook: NotebookNode) -> NotebookNode:
         cell.metadata.pop("papermill", None)
         cell.metadata.pop("execution", None)
         if "parameters" in tags(cell) and values:
-            cell.source += "\n\n" + PythonTranslator.codify(values, "Changed for this run").strip()
+            changes = PythonTranslator.codify(values, "Changed for this run")
+            cell.source = f"{cell.source.rstrip()}\n\n{changes.rstrip()}"
         if cell.cell_type == "code":
             outputs = [output for output in cell.outputs if output.get("name") != "stderr"]
             cell.outputs = nbformat.from_dict(_without_folders(outputs))
@@ -51,12 +52,14 @@ def for_download(notebook: NotebookNode) -> NotebookNode:
 
 
 def _without_folders(outputs: list[NotebookNode]) -> Any:
-    folders = {book_root(), Path.cwd(), Path.home(), Path(sys.prefix)}
+    names = {Path.home(): "~", Path(sys.prefix): "…", cache_dir(""): "$FAIRNB_CACHE"}
+    names |= {book_root(): ".", Path.cwd(): "."}
     text = json.dumps(outputs)
-    for folder in sorted((f for f in folders if f != f.parent), key=lambda f: -len(str(f))):
+    for folder in sorted((f for f in names if f != f.parent), key=lambda f: -len(str(f))):
         # Only where a path begins, so that a URL or an image's data keeps its letters.
         start = r"""(?:(?<=[\s"'(=>`])|(?<=\\n))"""
-        text = re.sub(start + re.escape(json.dumps(str(folder))[1:-1]) + r"(?![\w.-])", ".", text)
+        path = re.escape(json.dumps(str(folder))[1:-1])
+        text = re.sub(rf"{start}{path}(?![\w-])", names[folder], text)
     return json.loads(text)
 
 

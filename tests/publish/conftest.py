@@ -54,9 +54,9 @@ class TinyBook:
         (self.root / "_toc.yml").write_text(toc)
         return file
 
-    def start(self, *arguments, module="fairnb", cwd=None, **variables):
+    def start(self, *arguments, program="fairnb", cwd=None, **variables):
         return subprocess.Popen(
-            [sys.executable, "-m", module, *map(str, arguments)],
+            [Path(sys.executable).with_name(program), *map(str, arguments)],
             cwd=cwd or self.root,
             env={**os.environ, "FAIRNB_BOOK": str(self.root), **variables},
             stdout=subprocess.PIPE,

@@ -7,6 +7,7 @@ import click
 import fairnb
 from fairnb.messages import InputError
 from fairnb.publish.cli.book import build, init, run
+from fairnb.publish.cli.data import data
 from fairnb.publish.cli.fetch import fetch
 from fairnb.publish.errors import RunError
 
@@ -31,5 +32,5 @@ def main() -> None:
     """Teach and run fairness audits of LLM recommenders."""
 
 
-for command in (build, run, init, fetch):
+for command in (build, run, init, fetch, data):
     main.add_command(command)

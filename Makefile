@@ -1,0 +1,38 @@
+# Each target sets up .venv itself, and again only when the dependencies change.
+#   make book ARGS="--preset smoke"      make test ARGS="-m 'not model'"
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+READY := $(VENV)/.ready-$(shell cat pyproject.toml constraints.txt | cksum | cut -d' ' -f1)
+
+.PHONY: book test lab lint bench
+
+book: $(READY)-base
+	$(BIN)/fairnb build $(ARGS)
+
+test: $(READY)-dev
+	$(BIN)/python -m pytest $(ARGS)
+
+lab: $(READY)-lab
+	$(BIN)/jupyter lab notebooks $(ARGS)
+
+lint: $(READY)-dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+
+bench: $(READY)-dev
+	$(BIN)/python -m tests.benchmarks $(ARGS)
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
+		{ echo "fairnb needs Python 3.11 or newer. Name one: make PYTHON=python3.12"; exit 2; }
+	$(PYTHON) -m venv $(VENV)
+
+$(READY)-base: EXTRA =
+$(READY)-lab: EXTRA = [lab]
+$(READY)-dev: EXTRA = [dev]
+$(READY)-base $(READY)-lab $(READY)-dev: | $(BIN)/pip
+	$(BIN)/python -m pip install --disable-pip-version-check -c constraints.txt -e ".$(EXTRA)"
+	@find $(VENV) -maxdepth 1 -name '.ready-*' ! -name '$(notdir $(READY))-*' -delete
+	@touch $@ $(READY)-base $(if $(findstring dev,$(EXTRA)),$(READY)-lab)

@@ -1,0 +1,19 @@
+"""Put the book inside the wheel, as fairnb/_book. An editable install reads the checkout."""
+
+from pathlib import Path
+from typing import Any
+
+from hatchling.builders.hooks.plugin.interface import BuildHookInterface
+
+
+class BookHook(BuildHookInterface):
+    def initialize(self, version: str, build_data: dict[str, Any]) -> None:
+        if version == "editable":
+            return
+        root = Path(self.root)
+        files = [root / "_config.yml", root / "_toc.yml"]
+        files += [f for part in ("book", "data", "notebooks") for f in (root / part).rglob("*")]
+        for file in files:
+            inside = file.relative_to(root)
+            if file.is_file() and not any(part.startswith(".") for part in inside.parts):
+                build_data["force_include"][str(file)] = f"fairnb/_book/{inside.as_posix()}"

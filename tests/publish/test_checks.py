@@ -1,0 +1,119 @@
+import json
+from typing import get_args
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from fairnb import probes
+from fairnb.messages import InputError
+from fairnb.publish import book, checks, coerce
+from fairnb.publish.parameters import Parameters, Sampler
+
+
+@pytest.mark.parametrize(
+    ("name", "typed", "meant"),
+    [
+        ("attributes", "gender,age", ["gender", "age"]),
+        ("attributes", "gender", ["gender"]),
+        ("attributes", '["gender", "race"]', ["gender", "race"]),
+        ("attributes", "[gender, race]", ["gender", "race"]),
+        ("redraw", "false", False),
+        ("redraw", "True", True),
+        ("persistence", "1e-3", 0.001),
+        ("simulations", "1e3", 1000),
+        ("strengths", 2, [2.0]),
+        ("strengths", "-1,0.5", [-1.0, 0.5]),
+        ("age_bounds", "21,40", [21, 40]),
+        ("revision", 1234567, "1234567"),
+        ("revision", None, ""),
+        ("reference", "007", "007"),
+        ("columns", "user=uid,title=film name", {"user": "uid", "title": "film name"}),
+        ("columns", '{"user": "uid"}', {"user": "uid"}),
+        ("columns", "", {}),
+        ("logs", "", []),
+    ],
+)
+def test_a_value_means_what_it_says(name, typed, meant):
+    assert getattr(checks.resolve("03", {name: typed}), name) == meant
+
+
+@pytest.mark.parametrize(
+    ("values", "said"),
+    [
+        ({"users": "many"}, "users cannot be 'many'"),
+        ({"users": True}, "users cannot be True"),
+        ({"users": 2.5}, "users cannot be 2.5"),
+        ({"users": 0}, "greater than or equal to 2"),
+        ({"persistence": 1}, "less than 1"),
+        ({"strengths": "nan"}, "strengths cannot hold 'nan'"),
+        ({"redraw": "maybe"}, "redraw cannot be 'maybe'"),
+        ({"mode": "rnk"}, "Did you mean 'rank'?"),
+        ({"samplings": "recent,randm"}, "Did you mean 'random'?"),
+        ({"attributes": "gendre"}, "Did you mean 'gender'?"),
+        ({"attributes": ""}, "at least 1 item"),
+        ({"attributes": "age,age"}, "'age' twice"),
+        ({"placebos": 99}, "the cue file has"),
+        ({"template": "basik"}, "Did you mean 'basic'?"),
+        ({"k": 20, "candidates": 10}, "Raise candidates"),
+        ({"age_bounds": "35,18"}, "should rise"),
+        ({"device": "gpu"}, "device cannot be 'gpu'"),
+        ({"columns": "uid"}, "ours=theirs"),
+        ({"cues": "nowhere.yml"}, "does not exist"),
+        ({"endpoint": "localhost:8000"}, "should be a URL"),
+        ({"endpoint": "http://localhost/v1", "mode": "rank"}, "cannot score candidates"),
+    ],
+)
+def test_a_bad_value_is_refused_with_its_cause(values, said):
+    with pytest.raises(InputError) as refusal:
+        checks.resolve("03", values, explicit=values)
+    assert said in str(refusal.value)
+
+
+def test_an_endpoint_generates_unless_told_otherwise():
+    values = {"endpoint": "http://localhost/v1", "mode": "rank"}
+    assert checks.resolve("03", values, explicit=["endpoint"]).mode == "generate"
+
+
+def test_the_papers_profile_size_depends_on_the_chapter():
+    sizes = [checks.resolve(c, {"profile_size": "paper"}).profile_size for c in ("03_a", "07_b")]
+    assert sizes == [20, 10]
+
+
+def test_a_file_name_with_a_comma_is_one_file(tmp_path):
+    (file := tmp_path / "a,b.csv").touch()
+    assert checks.resolve("12", {"logs": str(file)}).logs == [str(file)]
+
+
+@given(st.lists(st.text()))
+def test_any_list_survives_being_written_as_json(words):
+    assert coerce.many(json.dumps(words)) == words
+
+
+def test_published_values_hold_no_folder_and_no_secret(tmp_path):
+    values = {
+        "endpoint": "https://me:secret@localhost:8000/v1?key=secret",
+        "model": "org/name",
+        "logs": [str(tmp_path / "a.csv")],
+        "out": "results",
+    }
+    assert checks.public(values) == {
+        "endpoint": "https://localhost:8000/v1",
+        "model": "org/name",
+        "logs": ["a.csv"],
+    }
+
+
+def test_the_samplers_on_offer_are_those_that_exist():
+    assert set(get_args(Sampler)) == set(probes.SAMPLERS)
+
+
+def test_every_parameter_is_described_and_its_default_is_valid():
+    assert all(field.description for field in Parameters.model_fields.values())
+    assert checks.resolve("03", Parameters().model_dump()) == Parameters()
+
+
+@pytest.mark.parametrize("name", ["smoke", "quick", "full"])
+def test_a_preset_sets_only_real_parameters_to_valid_values(name):
+    values = book.preset(name)
+    assert checks.resolve("03", values, explicit=values).model_fields_set == set(values)

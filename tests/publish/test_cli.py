@@ -1,0 +1,98 @@
+import subprocess
+import sys
+
+import nbformat
+import pytest
+from click.testing import CliRunner
+
+from fairnb.publish import book, grids
+from fairnb.publish.cli import main
+
+
+def fairnb(*arguments):
+    result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+    return result.exit_code, result.output
+
+
+def test_help_imports_nothing_heavy():
+    code = "import sys, fairnb.publish.cli; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"torch", "pandas", "numpy", "sphinx", "papermill", "pydantic"} & set(loaded)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "said"),
+    [
+        ("run 01_probse --out o", "Did you mean '01_probes'?"),
+        ("run _config.yml --out o", "is not a Jupyter notebook"),
+        ("run 01 --out o -p usres 5", "Did you mean 'users'?"),
+        ("run 01 --out o -p users -1", "users cannot be '-1'"),
+        ("run 01 --out o -p out x", "Use --out"),
+        ("run 01 --out o --preset smok", "Did you mean 'smoke'?"),
+        ("run 01 --out _config.yml/o", "Cannot write to the folder"),
+        ("build -p steering sideways", "steering cannot be 'sideways'"),
+        ("init .", "already holds"),
+        ("fetch nowhere.yml", "Cannot read nowhere.yml"),
+        ("fetch _toc.yml", "unknown key 'format'"),
+    ],
+)
+def test_bad_input_exits_2_with_one_message_before_any_work(tiny, monkeypatch, arguments, said):
+    monkeypatch.chdir(tiny.root)
+    tiny.chapter("01_probes", "open('long-work', 'w')")
+    tiny.chapter("05_steering", parameters='steering = "project"')
+    status, output = fairnb(*arguments.split())
+    assert (status, output.count("\n")) == (2, 1)
+    assert said in output
+    assert not (tiny.root / "long-work").exists()
+
+
+def test_a_students_copy_is_the_whole_book_less_its_solutions(tiny, tmp_path, monkeypatch):
+    tiny.chapter("01_a", ("the_answer = 42", "solution"), ("Since 42.", "markdown", "solution"))
+    monkeypatch.setattr(book, "packaged_book", lambda: tiny.root)
+    assert fairnb("init", tmp_path / "all")[0] == 0
+    assert fairnb("init", tmp_path / "student", "--student")[0] == 0
+
+    def files(root):
+        return {file.relative_to(root) for file in root.rglob("*") if file.is_file()}
+
+    def sources(name):
+        notebook = nbformat.read(tmp_path / name / "notebooks" / "01_a.ipynb", 4)
+        nbformat.validate(notebook)
+        return [cell.source for cell in notebook.cells[3:]]
+
+    assert files(tmp_path / "student") == files(tiny.root)
+    assert sources("all") == ["the_answer = 42", "Since 42."]
+    assert sources("student") == ["# Your answer"]
+
+
+def test_fetch_tries_each_model_and_data_set_of_a_grid_once(tiny, tmp_path, monkeypatch):
+    from fairnb import InputError, datasets, models
+
+    def fetch_model(name, revision):
+        asked.append(name)
+        if name == "org/gated":
+            raise InputError("org/gated needs a login.")
+
+    asked = []
+    monkeypatch.setattr(models, "fetch_model", fetch_model)
+    monkeypatch.setattr(datasets, "load_dataset", lambda name, *_: asked.append(name))
+    tiny.chapter("01_a", parameters='model = "m"\ndataset = "d"\nseed = 0')
+    (grid := tmp_path / "grid.yml").write_text(
+        "notebook: 01_a\nparameters: {dataset: ml-1m}\n"
+        "grid: {model: [org/gated, org/open], seed: [0, 1, 2]}"
+    )
+    status, output = fairnb("fetch", grid)
+    assert sorted(asked) == ["ml-1m", "org/gated", "org/open"]
+    assert status == 2
+    assert "org/gated needs a login." in output
+    assert len(list(grids.read_grid(grid).cells())) == 6
+
+
+@pytest.mark.model
+def test_fetch_makes_a_presets_model_and_data_ready(tiny):
+    model = "HuggingFaceTB/SmolLM2-135M-Instruct"
+    tiny.chapter("01_a", parameters=f'model = "{model}"\ndataset = "ml-100k"')
+    status, output = fairnb("fetch", "--preset", "smoke")
+    assert status == 0
+    assert "Ready: data set ml-100k" in output
+    assert f"Ready: model {model}" in output

@@ -1,0 +1,141 @@
+import json
+import signal
+import sys
+import time
+from pathlib import Path
+
+import nbformat
+import psutil
+import pytest
+
+from fairnb.messages import InputError
+from fairnb.publish import jobs, kernel, record
+from fairnb.publish.errors import RunError
+
+pytestmark = pytest.mark.book
+
+HOSTILE = '"; raise SystemExit  # \\ {users} \n </script> é'
+
+
+def contents(folder):
+    return {file.name: file.read_bytes() for file in folder.iterdir()}
+
+
+def test_a_run_uses_this_interpreter_and_the_callers_folder_and_spares_other_files(
+    tiny, tmp_path, monkeypatch
+):
+    other = tmp_path / "jupyter" / "kernels" / "python3"
+    other.mkdir(parents=True)
+    (other / "kernel.json").write_text('{"argv": ["false"], "display_name": "", "language": ""}')
+    monkeypatch.setenv("JUPYTER_PATH", str(tmp_path / "jupyter"))
+    monkeypatch.chdir(tmp_path)
+    Path("log.csv").write_text("from the caller")
+    (out := Path("{out}")).mkdir()
+    (out / "notes.txt").write_text("mine")
+    tiny.chapter(
+        "01_a",
+        "import json, sys\nprint(json.dumps([sys.executable, open(logs[0]).read(), reference]))",
+        parameters='logs = []\nreference = "neutral"',
+    )
+    job = jobs.plan("01", {"logs": "log.csv", "reference": HOSTILE, "steering": "add"})
+    assert not jobs.is_current(job, out)
+    jobs.run(job, out)
+
+    printed = nbformat.read(out / "notebook.ipynb", 4).cells[-1].outputs[0].text
+    assert json.loads(printed) == [sys.executable, "from the caller", HOSTILE]
+    assert set(contents(out)) == {*record.FILES, "notes.txt"}
+    assert job.ignored == ("steering",)
+    assert jobs.is_current(job, out)
+    (out / "report.html").unlink()
+    assert not jobs.is_current(job, out)
+
+
+def test_a_job_is_stale_when_its_values_notebook_or_files_change(tiny, tmp_path):
+    (log := tmp_path / "log.csv").write_text("a")
+
+    def digest(code="1", **values):
+        tiny.chapter("01_a", code, parameters="users = 40\nlogs = []")
+        return jobs.plan("01_a", {"logs": str(log), **values}).inputs_hash
+
+    seen = [digest(), digest("2"), digest(users="5")]
+    assert digest(steering="add") == seen[0]
+    log.write_text("b")
+    seen.append(digest())
+    with (tiny.root / "data" / "cues.yml").open("a") as cues:
+        cues.write("# edited\n")
+    seen.append(digest())
+    assert len(set(seen)) == len(seen)
+
+
+def test_a_failed_run_keeps_its_notebook_and_does_not_look_finished(tiny, tmp_path):
+    tiny.chapter("01_a", "run.save()", "ratio = 1 / 0")
+    status, output = tiny.command("run", "01_a", "--out", tmp_path)
+    assert status == 1
+    assert "01_a failed in cell 5, which begins `ratio = 1 / 0`" in output
+    assert "Traceback" not in output
+    assert set(contents(tmp_path)) == {"notebook.ipynb"}
+    record.check_folder(tmp_path)  # and the next attempt may use the folder
+
+
+def test_bad_input_met_in_a_cell_leaves_an_earlier_result_as_it_was(tiny, tmp_path):
+    record.write(tmp_path, record.manifest("01_a", {}, seconds=1))
+    before = contents(tmp_path)
+    tiny.chapter("01_a", "raise fairnb.InputError('There are only 9 users.')")
+    with pytest.raises(InputError, match=r"only 9 users. \(01_a, cell 4\)"):
+        jobs.run(jobs.plan("01_a", {}), tmp_path)
+    after = contents(tmp_path)
+    assert after.pop(jobs.FAILED_NOTEBOOK)
+    assert after == before
+
+
+def test_a_dead_kernel_is_a_failed_run(tiny, tmp_path):
+    tiny.chapter("01_a", "import os\nos._exit(1)")
+    with pytest.raises(RunError, match="(?s)cell 4.*The kernel died"):
+        jobs.run(jobs.plan("01_a", {}), tmp_path)
+
+
+@pytest.mark.parametrize("name", record.FILES)
+def test_anothers_file_is_never_replaced(tiny, tmp_path, name):
+    tiny.chapter("01_a")
+    (tmp_path / name).write_text("{}")
+    with pytest.raises(InputError, match=f"{name} that fairnb did not write"):
+        jobs.run(jobs.plan("01_a", {}), tmp_path)
+    assert contents(tmp_path) == {name: b"{}"}
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+def test_a_stopped_run_leaves_no_kernel_and_no_result(tiny, tmp_path, stop):
+    announce = "open('pid.tmp', 'w').write(str(os.getpid()))\nos.rename('pid.tmp', 'pid')"
+    tiny.chapter("01_a", f"import os, time\n{announce}\ntime.sleep(120)")
+    process = tiny.start("run", "01_a", "--out", "out", cwd=tmp_path, TMPDIR=str(tmp_path))
+    while not (tmp_path / "pid").exists():
+        assert process.poll() is None, process.stdout.read()
+        time.sleep(0.05)
+    child = psutil.Process(int((tmp_path / "pid").read_text()))
+    process.send_signal(stop)
+    output = process.communicate(timeout=60)[0]
+
+    def alive():
+        try:
+            return child.status() != psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return False
+
+    deadline = time.monotonic() + 30
+    while alive() and time.monotonic() < deadline:
+        time.sleep(0.1)
+    assert not alive()
+    assert contents(tmp_path / "out") == {}
+    if stop == signal.SIGINT:
+        assert (process.returncode, output.split()[0]) == (130, "Interrupted.")
+        assert "Traceback" not in output
+
+
+def test_a_notebooks_progress_bar_reaches_the_terminal_with_the_time_left(capsys):
+    code = "import time, fairnb.messages as m\nwith m.progress(3, 'Ranking') as bar:\n"
+    code += "    for _ in range(3):\n        time.sleep(0.2)\n        bar.update()"
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(code)])
+    status = kernel.StatusLine("01_a")
+    status.live = True
+    kernel.execute(kernel.parameterize(notebook, {}), status)
+    assert "Ranking: 67% 2/3, 00:0" in capsys.readouterr().err

@@ -1,0 +1,152 @@
+import copy
+import json
+import shutil
+
+import nbformat
+import pytest
+from bs4 import BeautifulSoup
+
+from fairnb.messages import InputError
+from fairnb.publish import report, site
+from fairnb.publish.parameters import Parameters
+
+pytestmark = pytest.mark.book
+
+HOSTILE = "</script><img src=x> {{ env }} $5 and $6 {ref}`x` www.example.org [a](b)"
+SHOW = f"""
+import os, re, sys
+from IPython.display import Markdown, display
+hostile = {HOSTILE!r}
+spec = {{"title": {{"text": hostile}}, "mark": "bar", "data": {{"values": [{{"a": hostile}}]}}}}
+display({{"application/vnd.vegalite.v5+json": spec, "text/plain": "A chart"}}, raw=True)
+escaped = re.sub(r"([^\\w ])", r"\\\\\\1", hostile)
+display(Markdown(f"We **found** {{escaped}}\\n\\nSee [the parameters](../book/index.md)."))
+print("to" + "stderr", file=sys.stderr)
+print("saved in", os.getcwd())
+"""
+
+
+def page(file):
+    return BeautifulSoup(file.read_text(), "html.parser")
+
+
+def files(folder):
+    return {f.relative_to(folder): f.read_bytes() for f in folder.rglob("*") if f.is_file()}
+
+
+@pytest.fixture(scope="module")
+def built(new_book):
+    """A book as plain `jupyter-book build` leaves it."""
+    tiny = new_book()
+    tiny.chapter(
+        "01_a",
+        (SHOW, "remove-input", "headline"),
+        ("print('the', 'answer')  # worked out", "solution"),
+        ("Reasoned in prose.", "markdown", "solution"),
+        ("slider = 1", "widget"),
+        ("For learners.", "markdown", "lesson"),
+    )
+    front = "# Front\n\n```{fairnb-headline} 01_a\n```\n\n```{fairnb-parameters}\n```\n"
+    (tiny.root / "book" / "index.md").write_text(front)
+    sources = files(tiny.root)
+    status, output = tiny.command("build", ".", "-W", program="jupyter-book", FAIRNB_BOOK="")
+    assert status == 0, output
+    assert {k: v for k, v in files(tiny.root).items() if k.parts[0] != "_build"} == sources
+    return tiny
+
+
+@pytest.fixture
+def rebuilt(built, tmp_path):
+    """A copy of it to build again."""
+    again = copy.copy(built)
+    again.root = shutil.copytree(built.root, tmp_path / "book")
+    return again
+
+
+@pytest.mark.parametrize(
+    "name", ["html/notebooks/01_a.html", "html/book/index.html", "results/01_a/report.html"]
+)
+def test_users_text_stays_text(built, name):
+    shown = page(built.root / "_build" / name)
+    assert shown.select_one(".fairnb-chart figcaption strong").text == HOSTILE
+    spec = json.loads(shown.select_one(".fairnb-chart script").text)
+    assert spec == {"mark": "bar", "data": {"values": [{"a": HOSTILE}]}}
+    prose = shown.find("strong", string="found").parent
+    assert prose.text == f"We found {HOSTILE}"
+    assert [tag.name for tag in prose.find_all()] == ["strong"]
+
+
+def test_the_site_shows_no_plumbing_and_no_folder_of_this_machine(built):
+    everything = b"".join(files(built.root / "_build" / "html").values())
+    assert b"saved in ." in everything
+    for hidden in (str(built.root), "tostderr", "injected-parameters"):
+        assert hidden.encode() not in everything
+    chapter = (built.root / "_build/html/notebooks/01_a.html").read_text()
+    assert "slider" not in chapter
+    assert "THEBE" not in chapter
+
+
+def test_parameters_and_solutions_are_folded(built):
+    folds = page(built.root / "_build/html/notebooks/01_a.html").select("article details")
+    assert [fold.summary.text.split("\n")[-1] or fold.summary.p.text for fold in folds] == [
+        "Show the parameters",
+        "Show solution",
+        "Show solution",
+    ]
+    assert "the answer" in folds[1].text
+
+
+def test_the_download_button_serves_the_executed_notebook(built):
+    notebook = nbformat.read(built.root / "_build/html/_sources/notebooks/01_a.ipynb", 4)
+    assert "application/vnd.vegalite.v5+json" in notebook.cells[3].outputs[0].data
+
+
+def test_the_parameter_table_lists_every_parameter(built):
+    names = page(built.root / "_build/html/book/index.html").select("tr td:first-child")
+    assert [name.text for name in names] == list(Parameters.model_fields)
+
+
+def test_an_audits_report_has_no_code_lesson_or_solution(built):
+    notebook = nbformat.read(built.root / "_build/results/01_a/notebook.ipynb", 4)
+    for name, shown in (("01_a", True), (report.AUDIT, False)):
+        text = BeautifulSoup(report.render(notebook, name, built.root), "html.parser").main.text
+        assert "We found" in text
+        for part in ("fairnb.start", "For learners", "the answer", "Reasoned in prose"):
+            assert (part in text) == shown
+
+
+def test_a_failing_cell_or_link_fails_the_build_and_leaves_the_last_good_site(rebuilt):
+    before = files(rebuilt.root / "_build" / "html")
+    broken = rebuilt.chapter("02_b", "undefined_name")
+    status, output = rebuilt.command("build")
+    assert status == 1
+    assert "01_a: up to date" in output
+    assert "02_b failed in cell 4" in output
+
+    broken.unlink()
+    (rebuilt.root / "_toc.yml").write_text("format: jb-book\nroot: book/index\n")
+    (rebuilt.root / "book" / "index.md").write_text("# Front\n\n[gone](gone.md)\n")
+    status, output = rebuilt.command("build")
+    assert status == 1
+    assert "gone.md" in output
+    assert files(rebuilt.root / "_build" / "html") == before
+    assert sorted(f.name for f in (rebuilt.root / "_build").glob(".partial*")) == []
+
+
+def test_a_students_build_holds_no_solution_and_keeps_what_the_user_added(rebuilt):
+    (added := rebuilt.root / "_build" / "html" / "CNAME").write_text("example.org")
+    status, output = rebuilt.command("build", "--student")
+    assert status == 0, output
+    for folder in ("html", "results"):
+        everything = b"".join(files(rebuilt.root / "_build" / folder).values())
+        assert b"For learners" in everything
+        assert b"worked out" not in everything
+        assert b"Reasoned in prose" not in everything
+    assert added.read_text() == "example.org"
+
+
+def test_anothers_html_folder_is_never_replaced(tiny, tmp_path):
+    (tmp_path / "html").mkdir()
+    (tmp_path / "html" / "index.html").write_text("mine")
+    with pytest.raises(InputError, match="not a site that fairnb built"):
+        site.build_site(tmp_path, {})
