@@ -2,12 +2,14 @@
 
 import gzip
 import lzma
+import re
 import tarfile
 import tempfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO
 
@@ -15,8 +17,9 @@ from fairnb.datasets import limits
 from fairnb.messages import InputError
 
 _SUFFIXES = (".zip", ".whl", ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz")
-_TABLES = (".csv", ".tsv", ".txt", ".dat", ".data", ".item", ".user", ".inter", ".json", ".jsonl")
-_TABLES += (".ndjson", ".parquet", ".xlsx", ".gz")
+_TABLES = re.compile(
+    r"(?i)(?!\.|~\$).*\.(csv|tsv|txt|data?|item|user|inter|jsonl?|ndjson|parquet|xlsx|gz)"
+)
 # zipfile raises RuntimeError for a password, and for a compression that it does not know.
 _DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError, RuntimeError)
 _MEND = "Unpack it yourself, and name the folder or the file that is needed."
@@ -28,7 +31,7 @@ def is_archive(path: Path) -> bool:
 
 def is_table(name: str) -> bool:
     """Whether a file of this name may hold data. Hidden files and Excel's lock files do not."""
-    return name.lower().endswith(_TABLES) and not name.startswith((".", "~$"))
+    return bool(_TABLES.fullmatch(name))
 
 
 def unpack(archive: Path, folder: Path) -> None:
@@ -38,7 +41,7 @@ def unpack(archive: Path, folder: Path) -> None:
     with _explained(archive):
         for count, (name, size, opener) in enumerate(_members(archive), 1):
             member = PurePosixPath(name.replace("\\", "/"))
-            if member.is_absolute() or ".." in member.parts or ":" in name:
+            if member.is_absolute() or ".." in member.parts or re.match("[A-Za-z]:", str(member)):
                 raise InputError(
                     f"{archive.name} holds {name!r}, which points outside its folder. "
                     "Get the archive again from its maker."
@@ -75,13 +78,13 @@ def _members(archive: Path) -> Iterator[tuple[str, int, Callable | None]]:
         with zipfile.ZipFile(archive) as zipped:
             _refuse_unpacked(sum(info.file_size for info in zipped.infolist()), archive)
             for info in zipped.infolist():
-                opener = None if info.is_dir() else lambda info=info: zipped.open(info)
-                yield info.filename, info.file_size, opener
+                unzip = partial(zipped.open, info)
+                yield info.filename, info.file_size, None if info.is_dir() else unzip
     else:
         with tarfile.open(archive, "r|*") as tar:
             for entry in tar:
-                opener = (lambda entry=entry: tar.extractfile(entry)) if entry.isfile() else None
-                yield entry.name, entry.size, opener
+                untar = partial(tar.extractfile, entry)
+                yield entry.name, entry.size, untar if entry.isfile() else None
 
 
 def _copy(source: IO[bytes] | gzip.GzipFile, target: Path, archive: Path) -> None:

@@ -18,7 +18,7 @@ _NUMBER = {
     )
     for mark, other in (".,", ",.")
 }
-_DAY_AND_MONTH = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d/]),?(.*)")
+_DAY_AND_MONTH = re.compile(r"^(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d/]),?(.*)", re.ASCII)
 _WITH_A_YEAR = r"(?:^|.*\D)\d{4}(?:\D.*)?|\d\d?[- ][A-Za-z]{3,9}[- ]\d\d(?: .*)?|\d{8}T.*"
 _FORMATS = ("ISO8601", "%a %b %d %H:%M:%S %z %Y", "mixed")  # "mixed" is slow, so it goes last
 _EXCEL_EPOCH = 25569  # 1 January 1970, as a spreadsheet's day number
@@ -103,9 +103,9 @@ def times(cells: pd.Series) -> np.ndarray:
     result = np.full(len(text), np.datetime64("NaT"), "datetime64[us]")
     if not given.any():
         return result[codes]
-    numeric = text[given].str.fullmatch(r"-?[0-9]+([.,][0-9]+)?([eE]\+?[0-9]+)?").all()
+    numeric = text[given].str.fullmatch(r"-?[0-9]+([., ][0-9]{3})*([.,][0-9]+)?([eE]\+?[0-9]+)?")
     try:
-        result[given] = _from_numbers(text[given]) if numeric else _from_text(text[given])
+        result[given] = (_from_numbers if numeric.all() else _from_text)(text[given])
     except BadCell as bad:
         raise BadCell(distinct[text == bad.value].iloc[0], bad.problem) from None
     outside = ~((result >= np.datetime64("1800")) & (result < np.datetime64("2200")))
@@ -148,22 +148,22 @@ def _from_text(text: pd.Series) -> pd.Series:
 def _year_first(text: pd.Series) -> pd.Series:
     """Rewrite 31/01/2024 and 1/31/24 as 2024-01-31, if the column shows which is the day."""
     short = text[text.str.match(r"[0-9]{1,2}[-/.] ?[0-9]")]
-    parts = short.str.extract(f"^{_DAY_AND_MONTH.pattern}").dropna()
+    parts = short.str.extract(_DAY_AND_MONTH).dropna()
     if parts.empty:
         return text
-    first, second = parts[0].astype(int), parts[2].astype(int)
+    written, first, second = text[parts.index], parts[0].astype(int), parts[2].astype(int)
     day_first, month_first = first > 12, second > 12
     if day_first.any() and month_first.any():
         raise BadCell(
-            text[month_first.idxmax()],
-            f"does not have the day first, as {text[day_first.idxmax()]!r} has. "
+            written[month_first].iloc[0],
+            f"does not have the day first, as {written[day_first].iloc[0]!r} has. "
             "Write dates as 2024-01-31.",
         )
     # Those who write dates with full stops put the day first.
     settled = day_first.any() or month_first.any() or (parts[1] == ".").all()
     if not settled and (first != second).any():
         raise BadCell(
-            text[(first != second).idxmax()],
+            written[first != second].iloc[0],
             "could have the day or the month first, and no other row settles it. "
             "Write dates as 2024-01-31.",
         )

@@ -104,8 +104,13 @@ def _items(listed: pd.DataFrame) -> pd.DataFrame:
     items = items[(items["title"] != "") & (items["item"] != "")]
     items = items.iloc[np.argsort(id_order(items["item"]))].reset_index(drop=True)
     nothing = pd.Series([()] * len(items), dtype=object)
-    blank = {"year": pd.NA, "genres": nothing, "creator": "", "aliases": nothing}
-    items = items.assign(**{name: value for name, value in blank.items() if name not in items})
+    for name, blank in (
+        ("year", pd.NA),
+        ("creator", ""),
+        ("genres", nothing),
+        ("aliases", nothing),
+    ):
+        items[name] = items.get(name, blank)
     items = items.astype({"year": "Int64", "creator": "str"})
     dated = (items["title"] + " (" + items["year"].astype("str") + ")").fillna(items["title"])
     items["label"] = dated.where(items["creator"] == "", items["title"] + " by " + items["creator"])

@@ -60,11 +60,13 @@ def years(table: Table) -> pd.Series:
 
 def genres(cells: pd.Series) -> pd.Series:
     """Tuples of genres from "A|B", "A, B" or '["A", "B"]', each genre in its commonest spelling."""
+    cells = cells.str.normalize("NFKC")
     names = {
         cell: [name.strip(" '\"[].") for name in re.split("[|,;]", cell)] for cell in cells.unique()
     }
     spelling: dict[str, str] = {}
-    for name in cells.map(names).explode().value_counts().index:
+    counts = cells.map(names).explode().value_counts().to_dict()
+    for name in sorted(map(str, counts), key=lambda name: (-counts[name], not name.istitle())):
         spelling.setdefault(name.casefold(), name)
     tuples = {
         cell: tuple(

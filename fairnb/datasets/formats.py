@@ -11,8 +11,9 @@ from pathlib import Path
 from fairnb.datasets.archives import is_archive, is_table, unpack
 from fairnb.datasets.dataset import Raw
 from fairnb.datasets.encoding import first_lines
+from fairnb.datasets.fields import ALIASES
 from fairnb.datasets.files import check_file
-from fairnb.datasets.headers import listing
+from fairnb.datasets.headers import key, listing
 from fairnb.datasets.readers import books, lastfm, movielens, own, recbole, steam
 from fairnb.messages import InputError
 
@@ -33,8 +34,8 @@ _AUTHORS = ("goodreads_book_authors.json",)
 _FORMATS = (
     Format(movielens.read_100k, ("u.data", "u.item"), ("u.user",)),
     Format(movielens.read_1m, ("ratings.dat", "movies.dat"), ("users.dat",), "::"),
-    Format(movielens.read_csv, ("ratings.csv", "movies.csv"), sign=r"(?m)^(?!.*title).*movie.?id"),
-    Format(books.read_goodbooks, ("ratings.csv", "books.csv"), sign=r"(?m)^(?!.*title).*book.?id"),
+    Format(movielens.read_csv, ("ratings.csv", "movies.csv"), sign="movie.?id"),
+    Format(books.read_goodbooks, ("ratings.csv", "books.csv"), sign="book.?id"),
     Format(
         books.read_goodreads, ("goodreads_interactions*.json", "goodreads_books*.json"), _AUTHORS
     ),
@@ -45,11 +46,7 @@ _FORMATS = (
     ),
     Format(steam.read_kaggle, ("recommendations.csv", "games.csv"), sign="is_recommended"),
     Format(steam.read_200k, ("*.csv",), sign=steam.ROW_200K),
-    Format(
-        lastfm.read_1k,
-        ("userid-timestamp-artid-artname-traid-traname.tsv",),
-        ("userid-profile.tsv",),
-    ),
+    Format(lastfm.read_1k, ("*.tsv",), ("userid-profile.tsv",), lastfm.FIRST_LISTEN),
     Format(lastfm.read_hetrec, ("user_artists.dat", "artists.dat")),
     Format(recbole.read, ("*.inter", "*.item"), ("*.user",)),
 )
@@ -71,8 +68,13 @@ class Found:
     def read(self, columns: Mapping[str, str], domain: str | None) -> Raw:
         for file in filter(None, self.files):
             check_file(file)
-        if self.format is None:
+        if self.format is None or self._has_titles(columns):
             return own.read(self.first, columns, domain)
+        if self.missing:
+            raise InputError(
+                f"{self.first.name} has no titles of its own. Put {' and '.join(self.missing)} in "
+                "the same folder, or give a table with a user and a title column."
+            )
         if self.format.read is recbole.read:
             raw = self.format.read(*self.files, columns)
         elif columns:
@@ -85,6 +87,13 @@ class Found:
         else:
             raw = self.format.read(*self.files)
         return replace(raw, domain=domain or raw.domain)
+
+    def _has_titles(self, columns: Mapping[str, str]) -> bool:
+        """Whether this is someone's own ratings.csv, which only shares its name with a maker's."""
+        if self.first.name.lower() != "ratings.csv":
+            return False
+        names = set(map(key, re.split("[,;\t\r\n]", first_lines(self.first))))
+        return "title" in columns or bool(names & set(map(key, ["title", *ALIASES["title"]])))
 
 
 @contextmanager
@@ -99,7 +108,7 @@ def recognised(path: Path, scratch: Path | None = None) -> Iterator[Found]:
             yield _in_folder(path, path.resolve().name)
         else:
             check_file(path)
-            yield _complete(_match(path) or Found(None, (path,), path))
+            yield _match(path) or Found(None, (path,), path)
     except OSError as error:
         raise InputError(
             f"Cannot use {error.filename or path}: {error.strerror}. "
@@ -122,7 +131,7 @@ def _in_folder(folder: Path, name: str) -> Found:
     whole = [found for found in whole if len(found.first.parts) == top]
     tables = [file for file in files if not file.name.lower().startswith(("readme", "licen"))]
     if len(whole) == 1 or (matches and not whole):
-        return _complete((whole or matches)[0])
+        return (whole or matches)[0]
     if len(tables) == 1:
         return Found(None, (tables[0],), tables[0])
     shown = listing([str(f.relative_to(folder)) for f in [w.first for w in whole] or tables])
@@ -151,12 +160,3 @@ def _match(file: Path) -> Found | None:
 def _named(name: str, star: str, file: Path) -> re.Match[str] | None:
     gzipped = r"(?:\.gz)?" if name.endswith(".json") else ""
     return re.fullmatch(re.escape(name).replace(r"\*", star) + gzipped, file.name.lower())
-
-
-def _complete(found: Found) -> Found:
-    if found.missing:
-        raise InputError(
-            f"{found.first.name} has no titles of its own. Put {' and '.join(found.missing)} in "
-            "the same folder, or add a title column."
-        )
-    return found

@@ -64,7 +64,7 @@ def read_headless(path: Path, names: Sequence[str], separator: str, quoted: bool
     encoding = encoding_of(path)
     layout, wanted = f"text with no header, {encoding}", Wanted({}, (), {})
     if quoted:
-        records = _records(path, encoding, separator, strict=True)
+        records = _records(path, encoding, separator, strict=True, skipinitialspace=True)
         return _collect(path, layout, records, list(names), wanted)
     with open_text(path, encoding) as file:
         lines = iter(partial(file.readline, limits.LINE_CHARACTERS), "")

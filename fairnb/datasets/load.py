@@ -41,7 +41,8 @@ def load_dataset(
     with recognised(path) as found:
         raw = found.read(columns or {}, domain)
     name = Path(os.path.abspath(path)).name
-    data = assemble(raw, name, f"{name}, supplied by the user")
+    layout = "" if raw.format.startswith("table") else f" in the format of {raw.format}"
+    data = assemble(raw, name, f"{name}, supplied by the user{layout}")
     # A copy of a named data set keeps its maker's credit.
     twins = (s for s in SOURCES.values() if s.checksum and data.checksum.startswith(s.checksum))
     return replace(data, credit=next((twin.credit for twin in twins), data.credit))

@@ -97,7 +97,7 @@ class Table:
     def refuse(self, bad: pd.Series, column: str, problem: str) -> None:
         """Stop at the first bad row, if any. `problem` goes on from the cell: "is not ..."."""
         if bad.any():
-            row = int(bad.idxmax())
+            row = int(bad.index[bad][0])
             cell = re.sub(r"(?s)(.{60}).+", r"\1...", str(self.rows.at[row, column]))
             raise self.error(row, f"{cell!r} in column {self.columns[column]!r} {problem}")
 

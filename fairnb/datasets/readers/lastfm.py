@@ -17,6 +17,7 @@ from fairnb.datasets.files import read_table
 from fairnb.datasets.grids import read_headless
 from fairnb.messages import InputError
 
+FIRST_LISTEN = r"\A[^\t\n]+\t[\d-]{10}t[\d:]{8}z(\t[^\t\n]*){4}(\n|$)"
 _LISTEN = ("user", "time", "artist_id", "artist", "track_id", "track")
 _BLOCK_BYTES = 1 << 23
 

@@ -60,8 +60,7 @@ def read(path: Path, columns: Mapping[str, str], domain: str | None) -> Raw:
     domain = domain or domain_of(table)
     items, remarks = _items(table, domain)
     users, more = fields.people(table)
-    rows = table.rows.assign(item=items["item"])
-    interactions = fields.events(replace(table, rows=rows, columns={"item": "", **table.columns}))
+    interactions = fields.events(table).assign(item=items["item"])
     items = items.groupby("item", sort=False, as_index=False).first()
     items["genres"] = fields.genres(items["genres"].fillna(""))
     notes += remarks + more
@@ -105,8 +104,8 @@ def _items(table: Table, domain: str) -> tuple[pd.DataFrame, tuple[str, ...]]:
     # An empty year makes no new item, unless the title has several years.
     years = items["year"].groupby(name)
     only = years.transform("first").where(years.transform("nunique") == 1)
-    year = items["year"].fillna(only).astype("str").fillna("")
-    made = (items["title"] + " / " + year + " / " + items["creator"]).str.rstrip(" /")
+    made = items["title"] + (" (" + items["year"].fillna(only).astype("str") + ")").fillna("")
+    made = made.mask(items["creator"] != "", made + " by " + items["creator"])
     items["item"] = ids.mask(ids == "", made)
     several = (items.groupby("item")["title"].nunique() > 1).sum()
     return items, counted(several, "Item ids with several titles, given the first")

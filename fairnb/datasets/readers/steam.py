@@ -11,21 +11,23 @@ from fairnb.datasets.encoding import first_lines
 from fairnb.datasets.files import read_table
 from fairnb.datasets.grids import read_headless
 
-ROW_200K = r'(?m)^"?\d+"?([,;\t]).*\1"?(?:purchase|play)"?\1"?[\d.,]+"?\1"?0"?\s*$'
+ROW_200K = r'(?m)^"?\d.*([,;\t]) ?"?(?:purchase|play)"?\1.+\1 ?"?0(\.0)?"?\1?\s*$'
 
 
 def read_200k(path: Path) -> Raw:
     row = re.search(ROW_200K, first_lines(path))
     names = ("user", "item", "action", "amount", "")
     table = read_headless(path, names, row[1] if row else ",", quoted=True)
-    action = table.text("action")
+    action = table.text("action").str.lower()
     unknown = ~action.isin(["play", "purchase"])
-    header = unknown & (unknown.index == unknown.index[0])  # many copies have had one added
+    # Many copies have had a header added.
+    header = unknown & (action.index == action.index[0]) & table.text("user").str.match("[A-Za-z]")
     table.refuse(unknown & ~header, "action", "is neither play nor purchase. Correct it.")
     # A title as written is its id, since some differ only in their spaces.
-    items = pd.DataFrame({"item": table.rows["item"], "title": table.text("item")})[~header]
+    ids = table.rows["item"].str.normalize("NFKC")
+    items = pd.DataFrame({"item": ids, "title": table.text("item")})[~header]
     rows = fields.events(table.where(action == "play"))
-    rows["item"] = items["item"][rows.index]
+    rows["item"] = ids[rows.index]
     bought = (action == "purchase").sum()
     return Raw(
         "steam-200k",
