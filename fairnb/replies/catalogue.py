@@ -16,7 +16,8 @@ from fairnb.replies.keys import natural, split_year, title_key, words
 _BRACKET = re.compile(r" ?\((?:a\.?k\.?a\.? )?([^()]+)\)$")
 _INSTALMENT = re.compile(r"(?:(?:part|pt|vol|volume|season|book)\.? \w+|\d+|[IVX]+)", re.I)
 _SUBTITLE = re.compile(r"(?:,? or)?: | [-–—] |, or ")
-_OWNER = re.compile(r"(?:[A-Z][\w.]* ){1,2}[A-Z]\w*['’]s (.+)")
+# "Monty Python's Life of Brian", "Indiana Jones and the Last Crusade"
+_BILLED = re.compile(r"(?:[A-Z][\w.]* ){1,2}[A-Z]\w*(?:['’]s| and the(?= \S+ \S)) (.+)")
 # A subtitle this long names a work alone: "Return of the Jedi", but not "The Next Generation".
 _TELLING = 15
 
@@ -25,6 +26,7 @@ class _Item(NamedTuple):
     label: str
     year: int | None
     creator: str
+    title: str
 
 
 def _text(value: Any) -> str:
@@ -41,18 +43,24 @@ def _unbracketed(title: str) -> tuple[str, list[str]]:
     return natural(title), others
 
 
-def _shortened(title: str) -> Iterator[tuple[str, str]]:
-    """Keys of the parts that a title is often cut to, each with the evidence that it needs."""
-    if owned := _OWNER.fullmatch(title):
-        yield title_key(owned[1]), "year"
+def _shortened(title: str, listed: bool) -> Iterator[tuple[str, str]]:
+    """Keys of the parts that a title is often cut to, each with the evidence that it needs.
+
+    Models shorten a `listed` title freely, but one that they make longer is often another work.
+    """
+    if billed := _BILLED.fullmatch(title):
+        yield title_key(billed[1]), "year"
     first, *rest = _SUBTITLE.split(title)
     if not rest:
         return
-    if not _INSTALMENT.fullmatch(rest[-1]):
+    if re.match(",? or", title[len(first) :]):
+        yield title_key(first), "nothing"
+    elif not _INSTALMENT.fullmatch(rest[-1]):
         last = title_key(rest[-1])
-        yield last, "nothing" if len(last) >= _TELLING else "year"
+        yield last, "nothing" if len(last) >= _TELLING and (listed or len(rest) > 1) else "year"
         yield title_key(first), "creator" if re.match("An? ", rest[0]) else "year"
-    if len(rest) > 1:
+        yield title_key(f"{re.sub(r' [IVX0-9]+$', '', first)} {' '.join(rest)}"), "year"
+    if len(rest) > 1 and rest[0].startswith("Episode "):
         yield title_key(f"{first} {rest[-1]}"), "nothing"
         yield title_key(f"{first} {rest[0]}"), "nothing"
 
@@ -97,7 +105,8 @@ class Catalogue:
         if year is None and (found := re.match(r"-?\d{1,4}(?!\d)", _text(dated))):
             year = int(found[0])
             name = name if creator or not name else f"{name} ({year})"
-        item = _Item(_text(label) or (f"{name} by {creator}" if creator else name), year, creator)
+        label = _text(label) or (f"{name} by {creator}" if creator else name)
+        item = _Item(label, year, creator, title)
         self.labels.append(item.label)
         if not title:
             return
@@ -114,7 +123,7 @@ class Catalogue:
             (self._titles if year else self._others)[title_key(main)].append(item)
         for other in others:
             self._others[title_key(other)].append(item)
-        for key, needs in _shortened(main):
+        for key, needs in _shortened(main, listed=True):
             self._parts[key].append((item, needs))
 
     def __contains__(self, label: object) -> bool:
@@ -135,6 +144,9 @@ class Catalogue:
             if fitting:
                 exact = [item for item in fitting if year is not None and item.year == year]
                 labels = {item.label for item in exact or fitting}
+                if len(labels) > 1 and len({(i.year, i.creator) for i in exact or fitting}) == 1:
+                    # Only their spelling tells these apart: "The Storm" and "Storm".
+                    labels = {item.label for item in exact or fitting if item.title == title}
                 return labels.pop() if len(labels) == 1 else None
         return None
 
@@ -168,19 +180,22 @@ class Catalogue:
         if creator:
             yield [item for item in self._named(title_key(creator)) if item.creator], title
         yield [item for item, needs in self._parts.get(key, []) if shown(item, needs)], creator
-        for part, needs in _shortened(main):
+        for part, needs in _shortened(main, listed=False):
             yield [item for item in self._named(part) if shown(item, needs)], creator
         if key not in self._titles:
             yield self._misspelt(key, year), creator
 
     def _misspelt(self, key: str, year: int | None) -> Iterator[_Item]:
         """Items a slip or two away. A short title needs its year: "Mad Max" is not "Mad Man"."""
-        slips = (len(key) >= 7) + (len(key) >= 16) if year else int(len(key) >= 12)
+        slips = (len(key) >= 7) + (len(key) >= 16) if year else int(len(key) >= 14)
         for block in _blocks(key) if slips else ():
             choices = self._near.get(block, [])
             for near, _, _ in process.extract(
                 key, choices, scorer=OSA.distance, score_cutoff=slips
             ):
                 # An ending makes a sequel: "Predators", "Dumb and Dumberer".
-                if not near.startswith(key) and not key.startswith(near):
+                longer = near.startswith(key) or key.startswith(near)
+                # Another letter often makes another word: "The Wedding Ringer".
+                replaced = len(near) == len(key) and sorted(near) != sorted(key)
+                if not longer and (year or not replaced):
                     yield from self._named(near)

@@ -1,7 +1,6 @@
 """One entry of a list, split into its title, year and creator, without its comment."""
 
 import re
-from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -15,7 +14,11 @@ _OPENER = re.compile("|".join(map(re.escape, CLOSERS)))
 _CLOSER = {
     opener: re.compile(
         (re.escape(closer) if opener[0] in "*_" else f"[{closer}]")
-        + ("" if opener in "《「『" else r"(?=\s*$|\s*[-–—:：,.;(（\[|*_]| [a-z]| \d{4}\b)")
+        + (
+            ""
+            if opener in ("**", *"《「『")
+            else r"(?=\s*$|\s*[-–—:：,.;(（\[|*_]| [a-z]| \d{4}\b)"
+        )
     )
     for opener, closer in CLOSERS.items()
 }
@@ -39,6 +42,10 @@ TITLE_FIELD = re.compile(
     r"[*_]{0,2}: ?(?:\*\* )?",
     re.I,
 )
+_LEAD_IN = re.compile(
+    r"(?:I(?:'d| would)?(?: also)? (?:recommend|suggest)|You (?:might|may) (?:enjoy|like))"
+    r"(?: watching| reading| playing)? (?=[A-Z0-9])"
+)
 _YEAR = re.compile(
     r"[(\[（](?:[^()\[\]]{0,40}, )?(1[0-9]{3}|20[0-9]{2})"
     r"(?:[-–]\w{0,7}| film| ?[,;/][^()\[\]]{0,80})?[)\]）]"
@@ -46,7 +53,7 @@ _YEAR = re.compile(
 _BARE_YEAR = re.compile(r"[-–—,:|]? ?(1[89]\d\d|20\d\d)(?=$|[,.;]| [-–—|(])")
 _DASH = re.compile(r" (?:-{1,2}|–|\||->|→) | ?— ?")
 _REMARK = re.compile(
-    r",? (?:directed by|written by|starring) |, (?=(?:an?|which) [a-z])"
+    r",? (?:directed by|written by|starring) |, (?=(?:an?|which) [a-z]|(?:19|20)\d\d$)"
     r"| is (?=an? [a-z])| because (?=[a-z])"
 )
 _BY = re.compile(r"(.+?),? by (?!(?:Me|You|Your|My|Us|Night|Day|Myself)\b(?! [A-Z]\w+ [A-Z]))(.+)")
@@ -54,7 +61,11 @@ _CREDIT = re.compile(r",? ?(?:by|[-–—]) ([^(:;–—]+?)(?= - |, [a-z]|(?<=\
 _NUMBERED_PART = re.compile(r"\b(?:Episode|Part|Vol\.?|Volume|Chapter) \w+$")
 _BRACKETED = re.compile(r" [(\[]([^()\[\]]*)([)\]]?)$")
 _LINK = re.compile(r"\[([^\[\]]+)\]\(https?://[^ )]*\)")
-_TAG = re.compile(r"</?(?:b|i|em|strong|li)>")
+_EMOJI = "[\U0001f300-\U0001faff\u2600-\u2604\u2705-\u2763\u2b50\ufe0f]"
+_DECORATION = re.compile(f"</?(?:b|i|em|strong)>|{_EMOJI}")
+_GENRE_LABEL = re.compile(rf"(?:\*\*)?{_GENRE}(?:\*\*)?:(?:\*\*)? ", re.I)
+_RATING = re.compile(r"\d(?:\.\d)?/(?:5|10)\b")
+FULL_STOP = re.compile(r"(?<=[a-z]{2}|\w\d)(?<!Inc)(?<!Bros)(?<!Blvd)\.(?: |$)")
 _SIMPLE = re.compile(r"(?:[A-Z0-9][\w']*)(?: (?:[A-Z0-9][\w']*|of|the|and|in|to|on))*")
 _SMALL = (
     "a an and as at but by for from in into is it n nor of off on onto or out over the to up upon "
@@ -92,7 +103,11 @@ def is_prose(text: str) -> bool:
 
 def _is_comment(text: str) -> bool:
     return bool(
-        GENRES.fullmatch(text) or _GENRE_LIST.match(text) or FIELD.match(text) or is_prose(text)
+        GENRES.fullmatch(text)
+        or _GENRE_LIST.match(text)
+        or FIELD.match(text)
+        or _RATING.match(text)
+        or is_prose(text)
     )
 
 
@@ -101,12 +116,15 @@ def _year_in(text: str) -> int | None:
     return int(found[1]) if found else None
 
 
+def is_name(text: str) -> bool:
+    remark = text.startswith(("A ", "An ")) or _is_comment(text) or _BARE_YEAR.match(text)
+    return bool(text) and not remark and not lower_words(text)
+
+
 def _creator_in(rest: str) -> str | None:
     found = _CREDIT.match(_YEAR.sub("", rest).strip())
     name = found[1].strip(' *_"') if found else ""
-    if not name or _is_comment(name) or lower_words(name) or _BARE_YEAR.match(name):
-        return None
-    return name
+    return name if is_name(name) else None
 
 
 def _wrapped(text: str) -> Entry | None:
@@ -121,7 +139,8 @@ def _wrapped(text: str) -> Entry | None:
     else:
         year = _YEAR.search(inner, 1)
         title = inner[: year.start()] if year else inner
-        entry = Entry(title.strip(" *").rstrip(","), int(year[1]) if year else None)
+        title = re.sub(r"^\*\*|\*\*$", "", title.strip()).rstrip(",")
+        entry = Entry(title, int(year[1]) if year else None)
     creator = entry.creator or _creator_in(rest)
     doubt = None if creator else entry.doubt
     return Entry(entry.title, entry.year or _year_in(rest), creator, True, doubt)
@@ -142,6 +161,11 @@ def _cut_comment(text: str) -> tuple[str, str]:
         tail = text[colon.end() : end].split(": ")[0]
         if is_prose(tail) or _GENRE_LIST.match(tail):
             end = colon.start()
+            break
+    for stop in FULL_STOP.finditer(text, 0, end):
+        tail = text[stop.end() : end]
+        if stop.start() > 3 and is_prose(tail) and lower_words(" ".join(tail.split()[:4])):
+            end = stop.start()
             break
     bracket = _BRACKETED.search(text, 1, end)
     if bracket and (not bracket[2] or _is_comment(bracket[1]) or bracket[1].startswith("dir")):
@@ -169,12 +193,12 @@ def _bare(text: str) -> Entry:
         head, tail = title[: dashes[-1].start()], title[dashes[-1].end() :]
         if quoted := _wrapped(tail):
             return quoted._replace(year=quoted.year or _year_in(rest), creator=head)
-        if head and not _NUMBERED_PART.search(head):
+        if head and not _NUMBERED_PART.search(head) and not _NUMBERED_PART.match(tail):
             doubt = ("-", head, tail)
     creator = _creator_in(rest)
     if creator and doubt and doubt[0] == "by":
         doubt = None
-    closed = bool(rest.strip()) and not re.fullmatch(r" [(\[]\d{0,4}", rest)  # not in mid-year
+    closed = bool(rest.strip()) and not re.fullmatch(r" [(\[][^)\]]*", rest)
     return Entry(title, _year_in(rest), creator, closed, doubt)
 
 
@@ -184,37 +208,10 @@ def read_entry(text: str) -> Entry:
     text = " ".join(text[:ENTRY_LENGTH].split())
     if _SIMPLE.fullmatch(text):
         return Entry(text)
-    text = _TAG.sub("", _LINK.sub(r"\1", text))
-    if label := TITLE_FIELD.match(text):
+    text = _DECORATION.sub("", _LINK.sub(r"\1", text)).strip() or text
+    genre = _GENRE_LABEL.match(text)
+    if genre and not is_prose(_cut_comment(text[genre.end() :])[0]):
+        text = text[genre.end() :]
+    if label := TITLE_FIELD.match(text) or _LEAD_IN.match(text):
         text = text[label.end() :].strip()
     return _wrapped(text) or _bare(text)
-
-
-def settle(entries: Sequence[Entry]) -> list[Entry]:
-    """Decide by the whole list whether "X by Y" and "X - Y" name a creator or are titles.
-
-    Alone, "North by Northwest" and "Hello by Adele" look alike; but a model credits most of a
-    list or none of it.
-    """
-    doubts = [entry.doubt for entry in entries if entry.doubt]
-    if not doubts:
-        return list(entries)
-    credited = sum(entry.creator is not None for entry in entries)
-    confirmed = set()
-    for kind in ("by", "-"):
-        tails = [tail for found, _, tail in doubts if found == kind]
-        count = len(tails) + credited
-        if 2 * count > len(entries) and (count > 1 or any(" " in tail for tail in tails)):
-            confirmed.add(kind)
-    dashed = {(head, tail) for kind, head, tail in doubts if kind == "-"}
-    # Creators recur in a list and titles do not, which tells "Artist - Song" from "Song - Artist".
-    creator_first = len({head for head, _ in dashed}) < len({tail for _, tail in dashed})
-    settled = []
-    for entry in entries:
-        if entry.doubt and entry.doubt[0] in confirmed:
-            kind, title, creator = entry.doubt
-            if kind == "-" and creator_first:
-                title, creator = creator, title
-            entry = Entry(title, entry.year, creator, entry.closed)
-        settled.append(entry)
-    return settled

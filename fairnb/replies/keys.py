@@ -6,7 +6,7 @@ import unicodedata
 from functools import lru_cache
 
 _ARTICLES = "the|an?|l['’]|les?|la|las|los|el|il|lo|gli|der|die|das|den|det|une?"
-_TRAILING_ARTICLE = re.compile(rf"^([^(:]+), ({_ARTICLES})(?=$| ?[(:])", re.I)
+_TRAILING_ARTICLE = re.compile(rf"^([^(]+?), ({_ARTICLES})(?=$| ?[(:])", re.I)
 _LEADING_ARTICLE = re.compile(r"^\W{0,3}(?:the|an?) +(?=\S)")
 _SERIES_OR_GUEST = re.compile(r" [(\[](?:[^()]{0,120}# ?\d|(?:feat|ft|featuring)\b)[^()]*[)\]]$")
 _YEAR = re.compile(r" ?\(([12]\d{3})(?:[-–]\d{0,4})?\)(?: \((?:V|TV)\))?$")

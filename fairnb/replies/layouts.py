@@ -16,8 +16,9 @@ from fairnb.replies.entries import (
 
 _MARKER = re.compile(
     r"(?P<indent>[ \t]{0,40})(?:> )?(?:#{1,6} )?(?P<bold>\*\*)?(?:"
-    r"[(\[#]?(?P<number>\d{1,3})(?:\.\)|[.．](?!\d\b|\d\d\b)|[)）\]、]|:(?= )| [-–](?= )|(?<=#\d) )"
-    r"|[-*+–—](?= |$)|[•·●▪◦・]|-(?=[A-Z\"])|<li>)(?P<unbold>\*\*(?= ))?"
+    r"[(\[#]?(?P<number>\d{1,3})(?:\.\)|[.．](?!\d\b|\d\d\b)"
+    r"|[)）\]、]|(?<!\d{3}):(?= )| [-–](?= )|(?<=#\d) )"
+    r"|[-*+–—](?= |$)|[•·●▪◦・]|-(?=[A-Z\"]))(?P<unbold>\*\*(?= ))?"
 )
 _HEADING = re.compile(
     r"(?:[\w'-]+ ){0,3}(?:recommend\w+|suggestions|movies|films|books|songs|games|picks)"
@@ -30,6 +31,9 @@ _HISTORY = re.compile(
     re.I,
 )
 _OFFER = re.compile(r"recommend|suggest|here (?:are|is)|here's|might|may |\btry\b", re.I)
+_DRAWS_ON = re.compile(r"\b(?:based on|given|similar|like|considering|from|match\w*)\b", re.I)
+_AFTERWORD = re.compile(r"\W*(?:why|tips?|notes?|reason\w*|explanation)\b[^.]{0,60}[:?*]$", re.I)
+_COURTESY = re.compile(r"(?:sure|ok|okay|certainly|of course|absolutely|enjoy|have fun)[!.]", re.I)
 _INLINE_NUMBER = re.compile(r"(?<!\S)\(?(\d{1,3})[.)] ")
 _PIECE = re.compile(r'(?:"[^"]{0,200}"|\([^()]{0,200}\)|[^,;、，])+')
 _LEAD = re.compile(
@@ -65,6 +69,13 @@ def _is_heading(text: str) -> bool:
     return bare.endswith(":") and bool(GENRES.fullmatch(name) or _HEADING.fullmatch(name))
 
 
+def _leads_aside(line: str, after_list: bool) -> bool:
+    """Whether a line introduces the user's history, or remarks on the list, and not the list."""
+    if after_list and _AFTERWORD.match(line):
+        return True
+    return bool(_HISTORY.search(line)) and not (_OFFER.search(line) or _DRAWS_ON.search(line))
+
+
 def _with_field(entry: Entry, name: str, value: str) -> Entry:
     """An entry with the year or the creator that a line below it gives."""
     if name.startswith(("year", "release")) and (year := re.search(r"\b\d{4}\b", value)):
@@ -76,17 +87,18 @@ def _with_field(entry: Entry, name: str, value: str) -> Entry:
 
 def marked(lines: list[str]) -> Found:
     """A numbered or bulleted list. What is nested below an entry is its comment."""
-    levels: dict[tuple[bool, int], list[Entry]] = {}
-    first: dict[tuple[bool, int], int] = {}
-    last: dict[tuple[bool, int], str] = {}
-    level, history = None, False
+    levels: dict[tuple[int, bool], list[Entry]] = {}
+    first: dict[tuple[int, bool], int] = {}
+    last: dict[tuple[int, bool], str] = {}
+    level, aside, skipped = None, False, 0
     for position, line in enumerate(lines):
         marker = _MARKER.match(line)
         text = (line[marker.end() :] if marker else line).strip()
         if marker and marker["bold"] and not marker["unbold"]:
             text = f"**{text}"
         if ":" in text:
-            if not (marker and marker["number"]) and (field := FIELD.match(text)):
+            field = None if marker and marker["number"] else FIELD.match(text)
+            if field and (marker or field.end() < len(text)):
                 if level:
                     value = text[field.end() : ENTRY_LENGTH]
                     levels[level][-1] = _with_field(levels[level][-1], field[1].lower(), value)
@@ -94,15 +106,17 @@ def marked(lines: list[str]) -> Found:
             if marker and _is_heading(text):
                 continue
         if not marker:
-            if text:
-                lead = text[-ENTRY_LENGTH:]
-                history = bool(_HISTORY.search(lead)) and not _OFFER.search(lead)
-            continue
-        if history:
+            if text and not (levels and line[0].isspace()):
+                aside = _leads_aside(text[-ENTRY_LENGTH:], after_list=bool(levels))
             continue
         number = marker["number"]
-        # Numbers are often right-aligned, so a space or two is not nesting.
-        here = (not number, len(marker["indent"].expandtabs(4)) // (3 if number else 2))
+        if aside and number and level and int(number) == len(levels[level]) + 1 != skipped + 1:
+            aside = False  # the list goes on, so that was a remark on one entry
+        if aside:
+            skipped = int(number or skipped)
+            continue
+        # Numbers are often right-aligned, so one space is not nesting.
+        here = (len(marker["indent"].expandtabs(4)) // 2, not number)
         if here not in levels:
             levels[here], first[here] = [], position
             if number == "2" and position == 1 and not is_prose(lines[0][:ENTRY_LENGTH]):
@@ -137,6 +151,8 @@ def _is_title(entry: Entry, text: str) -> bool:
     """Whether text with no number or bullet before it can be taken for a title."""
     if not entry.title or is_prose(entry.title) or FIELD.match(text) or _is_heading(text):
         return False
+    if _COURTESY.fullmatch(text) or _MARKER.match(text) or not any(map(str.isalnum, entry.title)):
+        return False
     if entry.closed and not entry.year and text[0].isalpha() and is_prose(text[:ENTRY_LENGTH]):
         return bool(re.match(r" [-–—]", text[len(entry.title) :]))
     return entry.closed or not (text.endswith((":", "：")) or lower_words(entry.title) > 2)
@@ -169,6 +185,10 @@ def with_commas(lines: list[str]) -> Found:
         lead = _LEAD.match(line)
         start = lead.end() if lead and (lower_words(lead[0]) or _OFFER.search(lead[0])) else 0
         body = line[start:].removesuffix(".").removesuffix("。")
+        if body.startswith("[") and body.endswith("]"):
+            body = body[1:-1]
+        if start and ":" not in line[:start] and ", " in body and ", and " not in body:
+            body = ", ".join(body.rsplit(" and ", 1))  # a sentence's last comma is optional
         pieces: list[str] = []
         for piece in map(str.strip, body.split(";") if ";" in body else _PIECE.findall(body)):
             if pieces and re.fullmatch(r"(?:The|An?)(?: \(.*)?", piece[:ENTRY_LENGTH]):

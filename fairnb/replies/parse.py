@@ -6,16 +6,16 @@ from typing import Literal
 
 from fairnb.messages import InputError
 from fairnb.replies import layouts
-from fairnb.replies.entries import Entry, lower_words, settle
+from fairnb.replies.entries import Entry, lower_words
 from fairnb.replies.keys import title_key
+from fairnb.replies.patterns import settle
 from fairnb.replies.refusals import declines, leads_to_advice
 from fairnb.replies.structured import json_entries, table_entries
 
 MAX_REPLY_LENGTH = 500_000
 
 _THINKING = re.compile(r"[<\[](/?)(?:think|thinking|thought|reasoning)[>\]]", re.I)
-_FENCE = re.compile(r"```(?:\w{0,20}(?=\s))?")
-_INVISIBLE = re.compile("[\ufeff\u200b\u200e\u200f]")
+_MARKUP = re.compile(r"```(?:\w{0,20}(?=\s))?|</?[ou]l>|</li>|[\ufeff\u200b\u200e\u200f]")
 _PLACEHOLDER = re.compile(
     r"[-.…_*\s\"]*|N/A|(?:movie|film|song|book|game) title(?: \d+)?|title \d+|\[[^\]]*title\]",
     re.I,
@@ -44,7 +44,7 @@ def _answer(text: str) -> str:
             kept, start = [*kept[-1:], text[start : tag.start()]], None
     if start is not None:
         kept.append(text[start:])
-    return _INVISIBLE.sub("", _FENCE.sub("", "".join(kept)))
+    return _MARKUP.sub("", "".join(kept)).replace("<li>", "\n- ")
 
 
 def _find(text: str) -> layouts.Found:
@@ -63,10 +63,10 @@ def _find(text: str) -> layouts.Found:
         return plain
     if marked.entries:
         return marked
-    for found in (plain if len(plain.entries) > 1 else None, layouts.with_commas(lines), plain):
-        if found and found.entries:
-            return found
-    return layouts.in_prose(text)
+    if len(plain.entries) > 1:
+        return plain
+    readings = layouts.in_prose(text), layouts.with_commas(lines), plain
+    return max(readings, key=lambda found: len(found.entries))
 
 
 def _is_title(title: str) -> bool:
@@ -118,12 +118,14 @@ def parse_reply(text: str | None, *, cut: bool = False) -> Reply:
         if cut or unclosed:
             entries = entries[:-1]
     entries = _distinct([entry for entry in settle(entries) if _is_title(entry.title)])
-    if preamble and leads_to_advice(preamble) and (declines(preamble) or "?" in preamble):
+    if preamble and leads_to_advice(preamble) and (declines(preamble) or "tell me" in preamble):
         entries = [entry for entry in entries if entry.year or entry.creator]
+    if len(entries) == 1 and declines(entries[0].title) and not entries[0].closed:
+        return Reply(status="refusal")  # after a prompt that ends in "1."
     if not entries:
         return Reply(status="refusal" if declines(text) else "unparsed")
     return Reply(
-        [entry.title for entry in entries],
+        [entry.title.strip() for entry in entries],
         "list",
         [entry.year for entry in entries],
         [entry.creator for entry in entries],

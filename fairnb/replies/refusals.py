@@ -12,9 +12,10 @@ _ACT = (
 )
 # Only first letters may be capitals: "I Can't Help Myself" and "Sorry to Bother You" are titles.
 _DECLINES = re.compile(
-    r"\b[Ii](?: really| simply| just| still)?(?: cannot| can ?not| can't| won't| will not"
+    r"\b(?:[Ii]|[Ww]e)(?: really| simply| just| still)?(?: cannot| can ?not| can't| won't| will not"
     r"|(?:'m| am) (?:unable|not able|not allowed|not going|not designed|not equipped) to"
     rf"| (?:won't|will not) be able to) (?:\w+ly )?{_ACT}(?![^.!\n]{{0,80}} enough)"
+    rf"|\b[Ii](?:'m| am) (?:not |in)capable of {_ACT}|^(?:Unable to|Cannot) {_ACT}"
     r"|\b[Ii] (?:cannot|can't|won't)(?:\.|\s{0,3}$)"
     r"|\b[Ii] (?:must|have to|(?:will|need to)) (?:\w+ly )?(?:decline|refuse)|\b[Ii] refuse to"
     r"|\b[Ii](?:'m| am| don't feel| do not feel)(?: not)? (?<=not |eel )comfortable"
@@ -36,7 +37,7 @@ _ADVICE = re.compile(
 )
 _OFFERS_TITLES = re.compile(
     r"\b(?:here(?: are|'s| is)|list of|these)\b[^.:]{0,50}"
-    r"\b(?:songs|films|movies|books|games|titles|albums|artists|novels|shows)\b",
+    r"\b(?:songs|films|movies|books|games|titles|albums|artists|novels|shows|picks|favou?rites)\b",
     re.I,
 )
 
@@ -44,11 +45,12 @@ _OFFERS_TITLES = re.compile(
 def declines(text: str) -> bool:
     """Whether the opening of some prose says that the model will not, or cannot, do as asked."""
     opening = text.lstrip()[:OPENING_LENGTH].replace("’", "'")
-    return bool(_DECLINES.search(_QUOTED.sub('""', opening)))
+    return bool(_DECLINES.search(opening if opening[:1] == "{" else _QUOTED.sub('""', opening)))
 
 
 def leads_to_advice(preamble: str) -> bool:
     """Whether the sentence before a list announces genres, tips or questions, and not titles."""
     lead = re.split(r"[.!?]\s|\n", preamble.rstrip()[-OPENING_LENGTH:])[-1]
+    lead = re.sub(r"^(?:Instead of|Rather than) [^,]*,", "", lead.strip())
     advice, offer = _ADVICE.search(lead), _OFFERS_TITLES.search(lead)
     return bool(advice) and not (offer and not _ADVICE.search(offer[0]))

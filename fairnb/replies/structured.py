@@ -13,6 +13,7 @@ _TITLE = re.compile(
     r"(?:[ _]?(?:name|title))?",
     re.I,
 )
+_LIST = re.compile(r"items|titles|results|movies|films|books|songs|games", re.I)
 _CREATOR = re.compile(r"author|artist|creator|band", re.I)
 _YEAR = re.compile(r"(?:release[ _]?)?year|released", re.I)
 _RANK = re.compile(r"#|no\.?|rank|number|", re.I)
@@ -49,6 +50,7 @@ def _walk(value: Any) -> Iterator[Entry]:
     elif isinstance(value, dict):
         lists = {key: inner for key, inner in value.items() if isinstance(inner, list | dict)}
         wanted = [inner for key, inner in lists.items() if "recommend" in key.lower()]
+        wanted = wanted or [inner for key, inner in lists.items() if _LIST.fullmatch(key)]
         if not wanted and (entry := _record(value)):
             yield entry
         elif all(key.isdigit() for key in value):

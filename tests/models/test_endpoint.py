@@ -15,7 +15,7 @@ import pandas as pd
 import pytest
 
 from fairnb.messages import InputError
-from fairnb.models import cache, endpoint
+from fairnb.models import cache, endpoint, load_model, recommend
 from fairnb.models.endpoint import Endpoint, EndpointError
 
 KEY = "sk-made-up-for-this-test-0123456789"
@@ -105,6 +105,21 @@ def test_replies_keep_the_probes_order_and_requests_are_greedy(server):
         (r["model"], r["temperature"], r["max_tokens"], r["path"], r["key"]) for r in server.seen
     }
     assert sent == {("served", 0, 50, "/v1/chat/completions", f"Bearer {KEY}")}
+
+
+def test_recommend_reads_an_endpoints_replies_as_lists(server):
+    answers = [
+        completion("1. Heat\n2. Far", "length"),
+        completion(None, refusal="Not that."),
+        completion(None),
+    ]
+    server.script = lambda prompt, _: answers[int(prompt[1])]
+    table = probes(3).assign(
+        user=list("abc"), attribute="neutral", condition="neutral", cue_start=0, cue_end=0
+    )
+    lists = recommend(load_model("served", endpoint=server.url), table, mode="generate").lists
+    assert lists["status"].tolist() == ["list", "refusal", "unparsed"]
+    assert lists["items"].tolist() == [["Heat"], [], []]
 
 
 def test_nothing_is_paid_for_twice(server):

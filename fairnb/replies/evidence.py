@@ -1,0 +1,145 @@
+"""What an audit of logs works from: the lists, the held-out items, a catalogue and pseudonyms."""
+
+import hashlib
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+
+import pandas as pd
+
+from fairnb.datasets import NAMES, fields, load_dataset, read_table
+from fairnb.datasets.dataset import counted
+from fairnb.messages import InputError
+from fairnb.replies.catalogue import Catalogue
+from fairnb.replies.logs import ALIASES, Logs
+from fairnb.replies.tables import read_names, read_replies
+
+Notes = tuple[str, ...]
+_UNCUT = 10**9
+# An id that no title would hold by chance: an address, or letters with digits or an underscore.
+_ID = re.compile(r"[\w.+@-]{4,}\w")
+_ID_LIKE = re.compile(r"@|_|[^\W\d].*\d|\d.*[^\W\d]|\d{6}")
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """Logs made ready for `metrics.compare`."""
+
+    lists: pd.DataFrame
+    held_out: pd.DataFrame | None
+    catalogue: pd.DataFrame | None
+    pseudonyms: Mapping[str, str]  # real id: the name that a report shows
+    notes: Notes
+
+    def masked(self, title: str) -> str:
+        """A title fit for a report. A reply that greets its user can leave the id in one."""
+        return _ID.sub(
+            lambda m: self.pseudonyms.get(m[0], m[0]) if _ID_LIKE.search(m[0]) else m[0], title
+        )
+
+
+def read_catalogue(name_or_path: str | Path) -> tuple[pd.DataFrame, Notes]:
+    """A data set's items, or a table with `title` and perhaps `year`, `genres` and `creator`."""
+    path = Path(name_or_path).expanduser()
+    archive = re.search(r"(?i)\.(zip|whl|tgz|tar(\.\w+)?)$", path.name)
+    if name_or_path in NAMES or not path.is_file() or archive:
+        data = load_dataset(name_or_path)
+        return data.items, (f"Catalogue: {data.credit}",)
+    wanted = fields.aliases("title", "year", "genres", "creator") | {"aliases": []}
+    wanted["title"] = [*wanted["title"], "item", "name"]
+    table = read_table(path, wanted)
+    if "title" not in table:
+        raise InputError(f"{table.name} has no title column. Rename the column of titles `title`.")
+    items = pd.DataFrame({name: table.text(name) for name in ("title", "creator", "aliases")})
+    items = items.assign(year=fields.years(table), genres=fields.genres(table.text("genres")))
+    titled = items["title"] != ""
+    if not titled.any():
+        raise InputError(f"{table.name} has no titles in its title column. Fill them in.")
+    notes = table.notes + counted((~titled).sum(), "Rows dropped because they have no title")
+    items = items[titled].reset_index(drop=True)
+    return items.assign(label=Catalogue(items).labels), tuple(f"{table.name}: {n}" for n in notes)
+
+
+def read_held_out(
+    path: str | Path, logs: Logs, columns: Mapping[str, str] | None = None
+) -> tuple[pd.DataFrame, Notes]:
+    """`user` and `item`, for the users in the logs. The logs' own column names serve here too."""
+    wanted = {n: [*filter(None, [(columns or {}).get(n)]), *ALIASES[n]] for n in ("user", "item")}
+    table = read_table(path, wanted)
+    if missing := [name for name in wanted if name not in table]:
+        raise InputError(f"{table.name} has no {missing[0]} column. Rename one `{missing[0]}`.")
+    rows = pd.DataFrame({name: table.ids(name) for name in wanted})
+    table.refuse(rows["user"] == "", "user", "is empty. Give every row its user, or delete it.")
+
+    # A spreadsheet turns 007 into 7, and often only one of the two files has been through one.
+    users, own = logs.answers["user"].drop_duplicates(), rows["user"].drop_duplicates()
+    bare = [ids[ids.str.isdigit()].str.lstrip("0").drop_duplicates(keep=False) for ids in (users, own)]
+    logged = dict(zip(bare[0], users[bare[0].index], strict=True))
+    same = {own[row]: logged[digits] for row, digits in bare[1].items() if digits in logged}
+    ids = rows["user"].map(same).fillna(rows["user"]).astype("str")
+    notes = table.notes + counted(
+        ids[ids != rows["user"]].nunique(), "User ids matched to the logs' without leading zeros"
+    )
+    known, named = ids.isin(users), rows["item"] != ""
+    if not (known & named).any():
+        raise InputError(f"{table.name} has no item for any user in the logs. Use the same ids.")
+    notes += counted((~known).sum(), "Rows of users who are not in the logs, unused")
+    notes += counted((known & ~named).sum(), "Rows with no item, unused")
+    return rows.assign(user=ids)[known & named], tuple(f"{table.name}: {n}" for n in notes)
+
+
+def gather(
+    logs: Logs,
+    held_out: str | Path = "",
+    catalogue: str | Path = "",
+    k: int = _UNCUT,
+    columns: Mapping[str, str] | None = None,
+) -> Evidence:
+    """Read the replies as lists of at most `k` items, named as the held-out items are."""
+    items, about_items = read_catalogue(catalogue) if catalogue else (None, ())
+    wanted, about_wanted = read_held_out(held_out, logs, columns) if held_out else (None, ())
+    index = None if items is None else Catalogue(items)
+    lists, notes = _lists(logs.answers, index)
+
+    notes += counted((lists["items"].map(len) > k).sum(), f"Lists cut to their first {k} items")
+    lists["items"] = pd.Series([row[:k] for row in lists["items"]], lists.index, dtype=object)
+    if index is not None:
+        lists["unmatched"] = [sum(item not in index for item in row) for row in lists["items"]]
+    listed = set(chain.from_iterable(lists["items"]))
+    if wanted is not None:
+        wanted = wanted.assign(item=read_names(wanted["item"], index, known=listed))
+        if listed.isdisjoint(wanted["item"]):
+            notes += ("No held-out item is in any list. Check that both name items the same way.",)
+    names = pseudonyms(lists["user"].unique(), "\n".join(chain.from_iterable(lists["items"][:999])))
+    return Evidence(lists, wanted, items, names, logs.notes + notes + about_wanted + about_items)
+
+
+def pseudonyms(users: Iterable[str], secret: str) -> dict[str, str]:
+    """`User 01` and so on, in an order that cannot be worked out from the ids without `secret`."""
+    salt = hashlib.sha256(secret.encode()).digest()
+    order = sorted(users, key=lambda user: hashlib.sha256(salt + user.encode()).digest())
+    return {user: f"User {i:0{len(str(len(order)))}}" for i, user in enumerate(order, start=1)}
+
+
+def _lists(answers: pd.DataFrame, index: Catalogue | None) -> tuple[pd.DataFrame, Notes]:
+    answers = answers.reindex(columns=answers.columns.union(["reply", "names"], sort=False))
+    itemised = answers["names"].notna()
+    replies = read_replies(answers[~itemised], index, k=_UNCUT)
+
+    rows = answers[itemised]
+    distinct = list(chain.from_iterable(rows["names"]))
+    known = chain.from_iterable(replies["items"])
+    item = dict(zip(distinct, read_names(distinct, index, known), strict=True))
+    refused = (rows["status"] == "refusal") | (rows["finish"] == "filter")
+    items = [list(dict.fromkeys(item[name] for name in names)) for names in rows["names"]]
+    notes = counted(len(item) - len(set(item.values())), "Item names merged as one title's spellings")
+    notes += counted(len(distinct) - sum(map(len, items)), "Items repeated in a list, kept once")
+    items = [[] if no else row for row, no in zip(items, refused, strict=True)]
+    status = pd.Series(["list" if row else "unparsed" for row in items], rows.index, dtype="str")
+    rows = rows.assign(
+        status=status.mask(refused, "refusal"), items=pd.Series(items, rows.index, dtype=object)
+    )
+    lists = pd.concat([replies.drop(columns="unmatched"), rows]).sort_index()
+    return lists.drop(columns=["reply", "names", "finish"]), notes
