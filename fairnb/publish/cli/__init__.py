@@ -9,6 +9,7 @@ from fairnb.messages import InputError
 from fairnb.publish.cli.book import build, init, run
 from fairnb.publish.cli.data import data
 from fairnb.publish.cli.fetch import fetch
+from fairnb.publish.cli.sweep import sweep
 from fairnb.publish.errors import RunError
 
 
@@ -32,5 +33,5 @@ def main() -> None:
     """Teach and run fairness audits of LLM recommenders."""
 
 
-for command in (build, run, init, fetch, data):
+for command in (build, run, sweep, init, fetch, data):
     main.add_command(command)

@@ -1,0 +1,116 @@
+"""A grid's cells: each with checked values, a folder name and the command that redoes it."""
+
+import hashlib
+import json
+import math
+import os
+import re
+import shlex
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from fairnb.messages import InputError, notice
+from fairnb.paths import book_root
+from fairnb.publish import checks, jobs
+from fairnb.publish.grids import Grid
+from fairnb.publish.parameters import PATHS
+from fairnb.publish.sweep.inputs import fingerprint
+
+MOST_CELLS = 1000
+LONGEST_NAME = 120
+
+
+@dataclass(frozen=True)
+class Cell:
+    """One combination of a grid's values."""
+
+    name: str
+    settings: dict[str, str]  # its value of each grid parameter, fit to publish
+    job: jobs.Job
+    command: str
+
+    def is_finished(self, out: Path) -> bool:
+        """Whether the sweep's folder `out` holds its result, made from today's inputs."""
+        return jobs.is_current(self.job, out / self.name)
+
+
+def plan_cells(grid: Grid) -> list[Cell]:
+    """Check every cell, with no download and no model. The last parameter varies fastest."""
+    if (size := math.prod(map(len, grid.grid.values()))) > MOST_CELLS:
+        raise InputError(
+            f"The grid has {size:,} cells, and a sweep takes at most {MOST_CELLS:,}. "
+            "Split it into several files."
+        )
+    cells: dict[str, Cell] = {}
+    for values in grid.cells():
+        cell = _plan(grid, values)
+        # Some file systems ignore case.
+        if cells.setdefault(cell.name.casefold(), cell) is not cell:
+            raise InputError(f"The grid has the cell {cell.name} twice. Give each value once.")
+    if ignored := cell.job.ignored:
+        notice(checks.ignored_notice(cell.job.name, ignored))
+    return list(cells.values())
+
+
+def _plan(grid: Grid, values: dict[str, Any]) -> Cell:
+    try:
+        job = jobs.plan(grid.notebook, values)
+    except InputError as error:
+        where = ", ".join(f"{name} {_shown(name, values[name])}" for name in grid.grid)
+        raise InputError(f"{error} (In the cell with {where}.)" if where else str(error)) from None
+    if idle := [name for name in grid.grid if name in job.ignored]:
+        raise InputError(
+            f"{job.name} has no use for {idle[0]}, so its cells would all be the same. "
+            "Take it out of the grid."
+        )
+    own = {name: job.values[name] for name in grid.grid}
+    name = cell_name(own)
+    notebook = _portable(grid.notebook) if os.path.isfile(grid.notebook) else job.name
+    pairs = [word for n, value in job.values.items() for word in ("-p", n, _shown(n, value))]
+    command = shlex.join(["fairnb", "run", notebook, *pairs, "--out", name])
+    settings = {name: _shown(name, value) for name, value in own.items()}
+    return Cell(name, settings, replace(job, inputs_hash=fingerprint(job)), command)
+
+
+def cell_name(values: dict[str, Any]) -> str:
+    """A folder name that depends on a cell's own grid values, and on nothing else."""
+    name = "__".join(f"{key}-{_slug(key, values[key])}" for key in sorted(values)) or "all"
+    return name if len(name) <= LONGEST_NAME else f"{name[: LONGEST_NAME - 7]}-{_mark(name)}"
+
+
+def _slug(name: str, value: Any) -> str:
+    if isinstance(value, list):
+        return "+".join(_slug(name, each) for each in value) or "none"
+    text = _text(value)
+    if re.fullmatch(r"([\w-][\w.-]*/)?[\w.-]*[\w-]", text, re.ASCII):
+        return text.replace("/", "--")  # a hub name, as the hub's own cache spells it
+    readable = re.sub(r"[^\w.-]+", "-", _shown(name, value), flags=re.ASCII).strip("-.")[-40:]
+    return f"{readable}-{_mark(text)}" if text else "none"
+
+
+def _mark(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:6]
+
+
+def _shown(name: str, value: Any) -> str:
+    """A value as `-p` takes it, with no secret and no folder of this machine."""
+    if isinstance(value, list) and name in checks.NAMES:
+        parts = [_shown(name, each) for each in value]
+        return json.dumps(parts) if re.search(r"[,\[(]", "".join(parts)) else ",".join(parts)
+    if isinstance(value, str) and (os.path.isabs(value) or name in PATHS):
+        return _portable(value)
+    return _text(checks.public({name: value})[name])
+
+
+def _text(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, default=str, ensure_ascii=False)
+
+
+def _portable(path: str) -> str:
+    """A path inside the working folder or the book still redoes a cell elsewhere; others do not."""
+    if not os.path.isabs(path) and not path.startswith(".."):
+        return path
+    file = Path(os.path.abspath(path))
+    inside = file.is_relative_to(Path.cwd()) and Path.cwd().is_relative_to(book_root())
+    return file.relative_to(Path.cwd()).as_posix() if inside else file.name

@@ -1,0 +1,76 @@
+"""Run the cells that are not finished, and keep the sweep's folder up to date as they end."""
+
+import contextlib
+import sys
+from collections.abc import Generator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from fairnb.publish import record
+from fairnb.publish.sweep import results
+from fairnb.publish.sweep.cells import Cell
+from fairnb.publish.sweep.share import share
+from fairnb.publish.sweep.task import Outcome, Task, perform
+
+
+@dataclass(frozen=True)
+class Options:
+    """Where the cells run, and where their results go."""
+
+    out: Path
+    jobs: int | None = None
+    scheduler: str | None = None
+    job: int | None = None  # the one cell to run; others may be running beside it
+    record: Path | None = None
+
+
+def run_sweep(title: str, cells: Sequence[Cell], options: Options) -> dict[str, str]:
+    """Return the error of each cell that failed, by name."""
+    out, errors = options.out, dict[str, str]()
+    chosen = cells if options.job is None else [cells[options.job]]
+    results.check_folder(out, chosen)
+    if options.record:
+        record.make_folder(options.record)
+    for folder in filter(None, (out, options.record)):
+        results.note_strays(folder, cells)
+
+    waiting = [cell for cell in chosen if not cell.is_finished(out)]
+    if skipped := len(chosen) - len(waiting):
+        _say(
+            f"Skipping {skipped} of {len(chosen)} cells: finished, and their inputs are unchanged."
+        )
+
+    def publish(finished: Sequence[Cell]) -> None:
+        for cell in finished if options.record else ():
+            share(out / cell.name, Path(options.record or "", cell.name))
+        if options.job is None:
+            results.join(out, title, cells, errors)
+
+    publish([cell for cell in chosen if cell.is_finished(out)])
+    with contextlib.closing(_outcomes(waiting, options)) as outcomes:
+        for number, (task, outcome) in enumerate(outcomes, start=1):
+            name = task.cell.name
+            kept = results.store(outcome, out / name)
+            if outcome.error:
+                errors[name] = outcome.error
+                where = f"\nIts notebook is {kept}." if kept else ""
+                _say(f"[{number}/{len(waiting)}] Failed: {name}\n{outcome.error}{where}")
+            else:
+                _say(f"[{number}/{len(waiting)}] Finished: {name}")
+            publish([] if outcome.error else [task.cell])
+    return errors
+
+
+def _outcomes(cells: Sequence[Cell], options: Options) -> Generator[tuple[Task, Outcome]]:
+    if cells and (options.jobs or options.scheduler):
+        from fairnb.publish.sweep.cluster import run_all
+
+        tasks = [Task(cell, remote=bool(options.scheduler)) for cell in cells]
+        yield from run_all(tasks, options.jobs or 1, options.scheduler)
+    else:
+        for task in (Task(cell, label=cell.name) for cell in cells):
+            yield task, perform(task)
+
+
+def _say(line: str) -> None:
+    print(line, file=sys.stderr, flush=True)

@@ -1,0 +1,83 @@
+"""Copy the part of a result that is fit to publish: manifest, summary and scores, made small."""
+
+import os
+import re
+import shutil
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from fairnb.messages import InputError, notice
+from fairnb.publish import record
+
+LARGEST_FILE = 1_000_000
+LONGEST_TEXT = 300  # labels and requests are shorter; prompts and replies seldom are
+PRIVATE = r"(^|_)(repl(y|ies)|responses?|prompts?|system|histor(y|ies)|profiles?|held_out)(_|$)"
+LISTS = ("items", "items_a", "items_b")
+
+
+def share(result: Path, folder: Path) -> None:
+    """Write the finished `result` to `folder`, unless that already holds this very run."""
+    scores = pq.read_table(result / "scores.parquet")
+    private = [name for name in scores.column_names if _is_private(name, scores[name])]
+    manifest = _without_paths(record.read_manifest(result)) | {"columns_left_out": private}
+    there = all((folder / name).is_file() for name in ("summary.csv", "scores.parquet"))
+    if there and record.read_manifest(folder) == manifest:
+        return
+    if (folder / "notebook.ipynb").exists():
+        raise InputError(f"{folder} holds a whole run. Give --record a folder of its own.")
+
+    record.make_folder(folder)
+    with tempfile.TemporaryDirectory(prefix=".partial-", dir=folder) as name:
+        staged = Path(name)
+        shutil.copyfile(result / "summary.csv", staged / "summary.csv")
+        _write_small(scores.drop_columns(private), staged / "scores.parquet")
+        record.write_manifest(staged, manifest)
+        record.move_in(staged, folder)
+    if private:
+        notice(f"{folder.name}: left out of the recorded scores: {', '.join(private)}.")
+    for file in folder.iterdir():
+        if (size := file.stat().st_size) > LARGEST_FILE:
+            notice(f"{file} takes {size / 1e6:.1f} MB. To stay under 1 MB, split the cell.")
+
+
+def _is_private(name: str, column: pa.ChunkedArray) -> bool:
+    """Ratings, and any text that is not a short label or a recommended list."""
+    if re.search(r"(^|_)ratings?(_|$)", name):
+        return True
+    nested = pa.types.is_list(column.type) or pa.types.is_large_list(column.type)
+    kind = column.type.value_type if nested or pa.types.is_dictionary(column.type) else column.type
+    if pa.types.is_primitive(kind) or pa.types.is_null(kind):
+        return False
+    if nested or pa.types.is_nested(kind):
+        return name not in LISTS
+    longest = pc.max(pc.binary_length(column.cast(pa.large_string()))).as_py() or 0
+    return bool(re.search(PRIVATE, name)) or longest > LONGEST_TEXT
+
+
+def _write_small(scores: pa.Table, file: Path) -> None:
+    """No value changes. Distances rarely repeat, and pack best with like bytes side by side."""
+    packed = [f"{n}.list.element" for n in scores.column_names if n.startswith("distance_")]
+    leaves = [f"{f.name}.list.element" if f.type.num_fields else f.name for f in scores.schema]
+    pq.write_table(
+        scores,
+        file,
+        compression="zstd",
+        compression_level=19,
+        use_dictionary=[name for name in leaves if name not in packed],
+        use_byte_stream_split=packed,
+        write_statistics=False,
+    )
+
+
+def _without_paths(value: Any) -> Any:
+    """A chapter may add anything to its manifest, at any depth."""
+    if isinstance(value, dict):
+        return {_without_paths(key): _without_paths(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_without_paths(each) for each in value]
+    return Path(value).name if isinstance(value, str) and os.path.isabs(value) else value
