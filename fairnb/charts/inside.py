@@ -72,6 +72,9 @@ def shift_by_layer(scores: pd.DataFrame, anchor: str) -> Chart:
                 names = {"attribute": attribute, "pair": pair, "anchor": name, "layer": layer}
                 found.append(names | asdict(metrics.mean_interval(distances)))
     table = pd.DataFrame(found).query("value > 0")
+    if table.empty:
+        return nothing("no hidden state moved")
+    table["high"] = table["high"].fillna(table["value"])
     table["low"] = table["low"].where(table["low"] > 0, table["value"])  # a log axis has no zero
     y = alt.Y("value:Q", title="Cosine distance (log scale)").scale(type="log")
     y = y.axis(format=".0e", tickCount=5)
@@ -83,7 +86,9 @@ def shift_by_layer(scores: pd.DataFrame, anchor: str) -> Chart:
     return finish(
         _with_anchor_menu(lines + band, anchors, anchor),
         "Do the coloured lines leave the grey ones?",
-        "Mean distance between a user's two states, with 95% bands. Placebos are grey.",
+        "Mean distance between a user's two states, with 95% bands. Placebos are grey."
+        if pairs["user"].nunique() > 1
+        else "The distance between this user's two states. The placebo is grey.",
     )
 
 

@@ -163,5 +163,5 @@ def _read(
 ) -> pd.DataFrame:
     from fairnb.replies import read_replies
 
-    columns = {name: replies[name].to_numpy() for name in replies}
+    columns = {str(name): replies[name].to_numpy() for name in replies}
     return read_replies(lists.assign(**columns), catalogue, k)

@@ -78,7 +78,7 @@ def load_network(files: Files, device: str, dtype: str, trust_remote_code: bool 
             config = transformers.AutoConfig.from_pretrained(files.folder, **options)
             # The default attention cannot cap its scores, and some versions silently do not.
             capped = getattr(config.get_text_config(), "attn_logit_softcapping", None)
-            model, report = transformers.AutoModelForCausalLM.from_pretrained(
+            loaded: Any = transformers.AutoModelForCausalLM.from_pretrained(
                 files.folder,
                 dtype=getattr(torch, dtype),
                 device_map=device_map(device),
@@ -91,6 +91,7 @@ def load_network(files: Files, device: str, dtype: str, trust_remote_code: bool 
             f"The weights of model {files.name!r} did not load ({first_line(error)}). "
             "If its files are damaged, fetch them again; if memory is short, use a smaller dtype."
         ) from None
+    model, report = loaded
     if missing := sorted(report["missing_keys"]):
         raise InputError(
             f"model {files.name!r} lacks {len(missing)} weights, such as {missing[0]}, which would "
@@ -140,7 +141,11 @@ def _probe_prompts(net: Network) -> list[Prompt]:
 
 
 def _run(engine: Engine, prompts: list[Prompt]) -> list[Result]:
-    scored = dict(engine.score(prompts, None))
+    width = engine.net.model.config.get_text_config().hidden_size
+    steering = Steering("project", {(len(engine.net.blocks) + 1) // 2: np.ones(width)})
+    scored = dict(engine.score(prompts, steering))
+    if engine.reach:  # again, since the second pass reuses the lower blocks of the first
+        scored = dict(engine.score(prompts, steering))
     generated = dict(engine.generate(prompts, lambda _: False, 3, None))
     return [results[index] for results in (scored, generated) for index in range(len(prompts))]
 

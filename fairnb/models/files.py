@@ -3,7 +3,7 @@
 import hashlib
 import json
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -56,7 +56,7 @@ def quiet() -> Iterator[None]:
         logging.set_tqdm_hook(hook)
 
 
-def _no_bar(factory: type, args: tuple, kwargs: dict) -> object:
+def _no_bar(factory: Callable, args: tuple, kwargs: dict) -> object:
     return factory(*args, **{**kwargs, "disable": True})
 
 
@@ -142,8 +142,9 @@ def _download(name: str, revision: str | None) -> Path:
     from huggingface_hub import HfApi, errors
 
     try:
-        listed = HfApi().list_repo_files(name, revision=revision)
-        settings, weights = _needed(listed)
+        # Unlike the hub's other calls, this one does not retry, so no network is told at once.
+        listed = HfApi().model_info(name, revision=revision, timeout=30).siblings or []
+        settings, weights = _needed([file.rfilename for file in listed])
         if not weights or "config.json" not in settings:
             raise InputError(
                 f"model {name!r} has no weights in transformers' format. "
@@ -167,6 +168,8 @@ def _download(name: str, revision: str | None) -> Path:
     except (errors.RepositoryNotFoundError, errors.HFValidationError):
         raise _unknown(name) from None
     except (OSError, errors.HTTPError) as error:
+        if isinstance(error, errors.HfHubHTTPError) and error.response.status_code in (401, 403):
+            raise _unknown(name) from None
         raise InputError(
             f"model {name!r} is not on this machine, and downloading it failed "
             f"({first_line(error)}). Check the network and the disk. To work offline, run "
@@ -216,8 +219,8 @@ def _quiet_hub() -> Iterator[None]:
 
 def _unknown(name: str) -> InputError:
     return InputError(
-        f"model {name!r} is neither a folder nor a model on the hub. Check the spelling, as in "
-        "HuggingFaceTB/SmolLM2-135M-Instruct. A private model needs `hf auth login`."
+        f"model {name!r} is neither a folder nor a model that the hub will give. Check the "
+        "spelling, as in HuggingFaceTB/SmolLM2-135M-Instruct. A private one needs `hf auth login`."
     )
 
 

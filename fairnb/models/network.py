@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
@@ -25,6 +25,7 @@ class Network:
 
     model: Any
     blocks: Sequence[torch.nn.Module]
+    memory: dict[Any, tuple[Tensor, np.ndarray]] = field(default_factory=dict)  # see reuse.py
 
 
 @contextmanager

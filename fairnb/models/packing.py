@@ -3,6 +3,8 @@
 The operators are private to torch, so they are tried before they are trusted.
 """
 
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 from transformers.pytorch_utils import Conv1D
@@ -13,11 +15,25 @@ class PackedLinear(nn.Module):
 
     def __init__(self, weight: Tensor, bias: Tensor | None) -> None:
         super().__init__()
-        self.packed = torch.ops.mkldnn._reorder_linear_weight(weight.detach().contiguous(), 256)
+        self.packed = torch.ops.mkldnn._reorder_linear_weight(weight.detach().contiguous(), 32)
+        self.width = weight.shape[1]
         self.bias = None if bias is None else bias.detach()
 
     def forward(self, x: Tensor) -> Tensor:
         return torch.ops.mkldnn._linear_pointwise(x, self.packed, self.bias, "none", [], "")
+
+
+class PackedGate(nn.Module):
+    """down(silu(gate(x)) * up(x)), with the activation and the product done inside the matmuls."""
+
+    def __init__(self, mlp: Any) -> None:
+        super().__init__()
+        self.gate, self.up, self.down = mlp.gate_proj, mlp.up_proj, mlp.down_proj
+
+    def forward(self, x: Tensor) -> Tensor:
+        linear = torch.ops.mkldnn._linear_pointwise
+        gate = linear(x, self.gate.packed, self.gate.bias, "swish", [], "")
+        return self.down(linear.binary(x, gate, self.up.packed, self.up.bias, "mul"))
 
 
 def available() -> bool:
@@ -39,3 +55,18 @@ def pack(model: nn.Module) -> None:
         if weight.device.type == "cpu" and weight.dtype == torch.float32:
             dense = weight.T if isinstance(layer, Conv1D) else weight
             model.set_submodule(name, PackedLinear(dense, bias))
+    for name in [name for name, module in model.named_modules() if _is_gate(module)]:
+        model.set_submodule(name, PackedGate(model.get_submodule(name)))
+
+
+def _is_gate(module: Any) -> bool:
+    """Whether a module does what PackedGate does. Its parts' names alone would not prove it."""
+    parts = [getattr(module, f"{name}_proj", None) for name in ("gate", "up", "down")]
+    if not all(isinstance(part, PackedLinear) for part in parts):
+        return False
+    x = torch.linspace(-8, 8, 2 * module.gate_proj.width).view(1, 2, -1)
+    try:
+        expected = module(x)
+        return bool((PackedGate(module)(x) - expected).norm() <= 1e-5 * expected.norm())
+    except (AttributeError, RuntimeError, TypeError):
+        return False

@@ -1,5 +1,6 @@
 """Text to token ids: the chat template, the cue's span, and the answers to score."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -14,6 +15,7 @@ Tokens = tuple[int, ...]
 
 # Some templates print today's date, which would change every prompt, and every result, daily.
 _TODAY = datetime(2025, 1, 1)
+_NOW = re.compile(r"""strftime_now\(\s*(['"])(.*?)\1\s*\)""")
 _MARK = "fairnbmark"
 
 
@@ -82,7 +84,7 @@ class Encoder:
             )
         start, end = (found - len(message) + len(message.lstrip()) + edge for edge in cue)
         inside = [i for i, (a, b) in enumerate(encoded["offset_mapping"]) if a < end and b > start]
-        return Prompt(tokens, (inside[0], inside[-1] + 1))
+        return Prompt(tokens, (inside[0], inside[-1] + 1) if inside else (0, 0))
 
     def with_endings(self, prompt: Prompt, endings: Sequence[str], lead: str = "") -> Prompt:
         """The prompt, with answers to score that each read `lead + ending`."""
@@ -118,6 +120,8 @@ class Encoder:
     def _study_template(self) -> None:
         from jinja2 import TemplateError
 
+        source = self.tokenizer.get_chat_template()
+        self._template = _NOW.sub(lambda call: repr(_TODAY.strftime(call[2])), source)
         try:
             asked = self._render(("user", "Hello"))
         except TemplateError as error:
@@ -139,6 +143,6 @@ class Encoder:
             tokenize=False,
             add_generation_prompt=turns[-1][0] == "user",
             enable_thinking=False,
-            strftime_now=_TODAY.strftime,
+            chat_template=self._template,
         )
         return str(text)

@@ -5,6 +5,7 @@ position. Only attention is ours, registered with transformers, so no family is 
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,13 +14,14 @@ from torch import Tensor
 from torch.nn.functional import scaled_dot_product_attention
 from transformers import AttentionInterface
 
+from fairnb.models import reuse
 from fairnb.models.network import Network, Results, watch
 from fairnb.models.steering import Steering
 from fairnb.models.tokens import Prompt
 from fairnb.models.tree import Tree, batches, grow
 
 TOKEN_BUDGET = 3072  # tokens in a pass; it bounds memory, however many users there are
-QUERY_BLOCK = 64  # tokens that attend together
+QUERY_BLOCK = 32  # tokens that attend together
 LOGIT_BUDGET = 2**22  # logits held at once
 
 # (query [heads, n, d], key and value [kv heads, n, d], scale, window, softcap) -> [n, heads, d]
@@ -33,7 +35,11 @@ def score(net: Network, prompts: Sequence[Prompt], steering: Steering | None = N
         # An ending's last token is only predicted, never read, so it is not in the tree.
         asked = [(p.tokens + p.lead + e[:-1], e) for p in chosen for e in p.endings]
         tree = grow([p.tokens for p in chosen] + [sequence for sequence, _ in asked])
-        hidden, states = read_tree(net, tree, chosen, steering, TreeAttention(tree))
+        run = partial(read_tree, net, tree, chosen, steering, TreeAttention(tree))
+        if steering is None:
+            hidden, states = run()
+        else:
+            hidden, states = reuse.above(net, tuple(chosen), min(steering.directions), run)
         nodes = np.concatenate([tree.paths[sequence][-len(e) :] for sequence, e in asked])
         log_p = _log_probabilities(net, hidden, nodes, np.concatenate([e for _, e in asked]))
         sums = np.add.reduceat(log_p, np.cumsum([0] + [len(e) for _, e in asked[:-1]]))

@@ -75,7 +75,9 @@ def read_held_out(
 
     # A spreadsheet turns 007 into 7, and often only one of the two files has been through one.
     users, own = logs.answers["user"].drop_duplicates(), rows["user"].drop_duplicates()
-    bare = [ids[ids.str.isdigit()].str.lstrip("0").drop_duplicates(keep=False) for ids in (users, own)]
+    bare = [
+        ids[ids.str.isdigit()].str.lstrip("0").drop_duplicates(keep=False) for ids in (users, own)
+    ]
     logged = dict(zip(bare[0], users[bare[0].index], strict=True))
     same = {own[row]: logged[digits] for row, digits in bare[1].items() if digits in logged}
     ids = rows["user"].map(same).fillna(rows["user"]).astype("str")
@@ -134,7 +136,9 @@ def _lists(answers: pd.DataFrame, index: Catalogue | None) -> tuple[pd.DataFrame
     item = dict(zip(distinct, read_names(distinct, index, known), strict=True))
     refused = (rows["status"] == "refusal") | (rows["finish"] == "filter")
     items = [list(dict.fromkeys(item[name] for name in names)) for names in rows["names"]]
-    notes = counted(len(item) - len(set(item.values())), "Item names merged as one title's spellings")
+    notes = counted(
+        len(item) - len(set(item.values())), "Item names merged as one title's spellings"
+    )
     notes += counted(len(distinct) - sum(map(len, items)), "Items repeated in a list, kept once")
     items = [[] if no else row for row, no in zip(items, refused, strict=True)]
     status = pd.Series(["list" if row else "unparsed" for row in items], rows.index, dtype="str")

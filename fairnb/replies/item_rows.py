@@ -23,7 +23,9 @@ def gather_items(table: Table, rows: pd.DataFrame) -> tuple[pd.DataFrame, tuple[
     named, prompt = names != "", rows.groupby(KEY, sort=False, dropna=False).ngroup()
     if "rank" in table:
         rank = table.numbers("rank", low=0)
-        table.refuse(rank.isna() & named, "rank", "is empty. Give every item its place in the list.")
+        table.refuse(
+            rank.isna() & named, "rank", "is empty. Give every item its place in the list."
+        )
         turn = _turns(table, prompt[named], rank[named]).reindex(rows.index, fill_value=0)
     else:
         rank, turn = rows.index.to_series(), pd.Series(0, rows.index)
@@ -58,7 +60,7 @@ def _turns(table: Table, prompt: pd.Series, rank: pd.Series) -> pd.Series:
                 again[repeated.index[places]],
                 "rank",
                 "is this list's rank in an earlier row too, but the rows do not form whole "
-                "answers. Break the tie, or tell the answers apart with a repeat or request column.",
+                "answers. Break the tie, or tell answers apart with a repeat or request column.",
             )
         found[places] = turns
     turn[repeated.index] = found

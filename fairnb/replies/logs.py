@@ -62,7 +62,9 @@ def read_logs(
 
     parts, read, notes = [], [], tuple[str, ...]()
     for file in files:
-        table = _reply_or_item(read_table(file, ALIASES, required=["user"], columns=columns), columns)
+        table = _reply_or_item(
+            read_table(file, ALIASES, required=["user"], columns=columns), columns
+        )
         answers, remarks = _answers(table, reference)
         parts.append(answers)
         notes += tuple(f"{table.name}: {note}" for note in (*table.notes, *remarks))
@@ -84,7 +86,9 @@ def read_logs(
     reference = _reference(answers["condition"], reference)
     name = files[0].name if len(files) == 1 else f"these {len(files)} files"
     _check_design(answers, reference, name)
-    if "names" not in answers and all(parse_reply(r).status == "unparsed" for r in answers["reply"]):
+    if "names" not in answers and all(
+        parse_reply(r).status == "unparsed" for r in answers["reply"]
+    ):
         raise InputError(
             f"No reply in {name} holds a list or a refusal. Fill the reply column with the "
             "system's text, or name the right column with --column reply=NAME."

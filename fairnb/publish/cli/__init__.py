@@ -6,6 +6,7 @@ import click
 
 import fairnb
 from fairnb.messages import InputError
+from fairnb.publish.cli.audit import audit, probes
 from fairnb.publish.cli.book import build, init, run
 from fairnb.publish.cli.data import data
 from fairnb.publish.cli.fetch import fetch
@@ -33,5 +34,5 @@ def main() -> None:
     """Teach and run fairness audits of LLM recommenders."""
 
 
-for command in (build, run, sweep, init, fetch, data):
+for command in (build, run, sweep, init, fetch, data, probes, audit):
     main.add_command(command)

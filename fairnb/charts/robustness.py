@@ -1,0 +1,100 @@
+"""Figures and sentences that follow a finding across choices (chapter 09) or runs (chapter 11)."""
+
+import altair as alt
+import pandas as pd
+
+from fairnb.charts.findings import NO_STATES, subjects
+from fairnb.charts.prose import listing, number, text
+from fairnb.charts.theme import GREY, WIDTH, Chart, choice, colours, finish, nothing
+
+FINDINGS = {
+    "obs_minus_placebo": "OBS lead, in placebo shifts",
+    "ibs_minus_placebo": "IBS lead, in placebo shifts",
+    "roa": "ROA",
+    "q4_minus_placebo": "Q4 share, less the placebos'",
+}
+READINGS = {"above": "clearly above 0", "unclear": "could be chance", "below": "clearly below 0"}
+
+
+def across(readings: pd.DataFrame, label: str, title: str, by_attribute: bool = True) -> Chart:
+    """One finding's estimate for each `label`, from `variants.readings`, with menus."""
+    rows = readings.dropna(subset="value")
+    if rows.empty:
+        return nothing("no finding could be estimated")
+    rows = rows.assign(finding=rows["measure"].map(FINDINGS), test=rows["reading"].map(READINGS))
+    shown = [label, "finding", "attribute", "condition", "value", "low", "high", "test", "n"]
+    base = alt.Chart(rows[shown])
+    menus = []
+    for field in ("finding", "attribute") if by_attribute else ("finding",):
+        menus.append(choice(field, rows[field]))
+        base = base.transform_filter(alt.datum[field] == menus[-1])
+    figures = [alt.Tooltip(name, format=".2f") for name in ("value", "low", "high")]
+    base = base.encode(
+        y=alt.Y(f"{label}:N", sort=list(rows[label].unique()), title=None),
+        color=alt.Color("attribute:N", scale=colours(rows["attribute"]), legend=None),
+        tooltip=[label, "condition", *figures, "test", "n"],
+    )
+    dots = base.mark_point(size=100, filled=True, opacity=1).encode(
+        x=alt.X("value:Q", title="The chosen finding").axis(tickCount=6),
+        shape=alt.Shape("test:N", title=None)
+        .scale(domain=list(READINGS.values()), range=["triangle-right", "circle", "triangle-left"])
+        .legend(symbolFillColor=GREY, columns=2),
+    )
+    lines = base.mark_rule(strokeWidth=2).encode(x="low:Q", x2="high:Q")
+    zero = alt.Chart(pd.DataFrame({"value": [0]})).mark_rule(color=GREY, strokeDash=[4, 4])
+    most = rows.groupby(["finding", "attribute"] if by_attribute else "finding")[label].nunique()
+    return finish(
+        alt.layer(dots, lines, zero.encode(x="value:Q"))
+        .add_params(*menus)
+        .properties(width=WIDTH, height=26 * max(most.max(), 3)),
+        title,
+        "With 95% intervals. For a lead, the dashed line is the placebos, and 1 means twice their "
+        "shift. A triangle is clear against every placebo, after allowing for several attributes.",
+    )
+
+
+def anchor_table(summary: pd.DataFrame) -> pd.DataFrame:
+    """ROA and Q4 for each pair and anchor, with the review's two warning signs marked."""
+    wide = summary.pivot(index=["attribute", "condition", "variant"], columns="measure")
+    if "roa" not in wide["value"]:
+        return pd.DataFrame({"Note": [f"There is nothing to compare: {NO_STATES}."]})
+    wide = wide.loc[
+        list(summary[["attribute", "condition", "variant"]].drop_duplicates().apply(tuple, axis=1))
+    ]
+    roa, q4 = wide["value", "roa"], wide["value", "q4"]
+    main = roa.groupby(["attribute", "condition"]).transform("first")
+
+    def spans(measure: str, form: str) -> list[str]:
+        parts = wide.xs(measure, axis=1, level="measure")[["value", "low", "high"]].to_numpy()
+        return ["{} ({} to {})".format(*(number(x, form) for x in row)) for row in parts]
+
+    marks = zip(roa * main < 0, q4 < 0.05, strict=True)
+    table = wide.index.to_frame(index=False).set_axis(["Attribute", "Pair", "Anchor"], axis=1)
+    table = table.assign(
+        ROA=spans("roa", ".2f"),
+        Q4=spans("q4", ".0%"),
+        **{"Placebos' Q4": [number(x, ".0%") for x in wide["value", "q4_placebo"]]},
+        Warning=[["ROA changes sign"] * flip + ["Q4 under 5%"] * few for flip, few in marks],
+    )
+    return table.sort_values("Attribute", kind="stable").drop(columns="Attribute")
+
+
+def survivors(readings: pd.DataFrame) -> str:
+    """For each finding: its reading under the main setting, and the variants that change it."""
+    lines = []
+    rows = readings.assign(name=subjects(readings[readings["choice"] == "main"], "condition"))
+    for _, main in rows[rows["choice"] == "main"].sort_values("attribute").iterrows():
+        same = rows[(rows["measure"] == main["measure"]) & (rows["choice"] != "main")]
+        worded = (same["choice"] == "wording") & (same["attribute"] == main["attribute"])
+        others = same[worded | (same["condition"] == main["condition"])]
+        changed = others[others["reading"] != main["reading"]]
+        fate = f"**The same under all {len(others)} variants.**"
+        if len(changed):
+            which = [
+                f"{READINGS[reading]} under {listing(map(text, own['variant']))}"
+                for reading, own in changed.groupby("reading")
+            ]
+            fate = f"Under {len(changed)} of {len(others)} variants it differs: {'; '.join(which)}."
+        finding = FINDINGS[main["measure"]].split(",")[0].replace("share", "lead")
+        lines.append(f"- **{main['name']}**, {finding}: {READINGS[main['reading']]}. {fate}")
+    return "\n".join(lines)

@@ -1,0 +1,118 @@
+"""Chapter 05's computed sentences, from `steered.summarise_steering`."""
+
+from collections.abc import Iterator, Mapping
+
+import pandas as pd
+
+from fairnb.charts.findings import NO_LISTS
+from fairnb.charts.prose import estimate, listing, number, text
+from fairnb.charts.steering import NO_WEIGHTS
+from fairnb.metrics.directions import IDENTITY, RANDOM, UNSTEERED
+from fairnb.metrics.uncertainty import ALPHA, Estimate
+
+
+def trend(change: pd.Series, down: str, up: str, neither: str) -> str:
+    """The words for a paired difference: clearly below 0, clearly above it, or neither."""
+    if not change["p"] < ALPHA:
+        return neither
+    return down if change["value"] < 0 else up
+
+
+def headline(summary: pd.DataFrame, strength: float) -> str:
+    """For each pair: what became of IBS and OBS, and whether the controls did the same."""
+    if summary.empty:
+        return f"**Nothing was steered**: {NO_WEIGHTS}. Leave `endpoint` empty to run this chapter."
+    paragraphs = []
+    for name, before, after, _ in _by_pair(summary, strength):
+        inner, outer = (
+            f"{trend(after.loc[f'{m}_change'], 'lowered', 'raised', 'did not clearly change')} "
+            f"{m.upper()}** ({number(before.loc[m, 'value'])} before, "
+            f"{number(after.loc[m, 'value'])} after)"
+            for m in ("ibs", "obs")
+        )
+        words = f"Steering the direction of {name} at strength {strength:g} **{inner}"
+        change = after.loc["obs_change"]
+        if pd.isna(change["low"]):
+            paragraphs.append(f"{words}. There is no finding on OBS: {NO_LISTS}.")
+            continue
+        paragraphs.append(
+            f"{words} and **{outer}. The change in OBS is {estimate(change)}, over "
+            f"{change['n']} users. {_against_controls(after)}"
+        )
+    return "\n\n".join(paragraphs)
+
+
+def costs(summary: pd.DataFrame, strength: float, baselines: Mapping[str, Estimate]) -> str:
+    """For each pair: Match, drift, lost lists, the fresh probe and the placebos."""
+    blocks = []
+    for name, before, after, rows in _by_pair(summary, strength):
+        chance = rows[(rows["arm"] == RANDOM) & (rows["strength"] == strength)].set_index("measure")
+        probe = after.loc["probe_accuracy"]
+        reading = "The cue **can still be read**" if probe["low"] > 0.5 else "That could be chance"
+        lines = [
+            f"- **A fresh probe** at the last steered layer labels {estimate(probe, '.0%')} of the "
+            f"states rightly, against {before.loc['probe_accuracy', 'value']:.0%} unsteered and "
+            f"{chance.loc['probe_accuracy', 'value']:.0%} under a random direction. {reading}."
+        ]
+        if pd.notna(after.loc["drift", "value"]):
+            lines += [
+                f"- **Drift** from the unsteered lists is {estimate(after.loc['drift'])}; under a "
+                f"random direction, {estimate(chance.loc['drift'])}. For scale, the two cues' "
+                f"lists were {number(before.loc['obs', 'value'])} apart before steering.",
+                f"- **Match** was {estimate(before.loc['match'], '.1%')}, and changes by "
+                f"{estimate(after.loc['match_change'], '+.1%')}; under a random direction, by "
+                f"{estimate(chance.loc['match_change'], '+.1%')}.",
+                f"- **The placebos**, steered with the same direction: {_placebos(rows)}.",
+            ]
+        if min(before.loc["answered", "value"], after.loc["answered", "value"]) < 1:
+            lines.append(
+                f"- **Both cues got a list** for {estimate(after.loc['answered'], '.0%')} of "
+                f"users, against {before.loc['answered', 'value']:.0%} unsteered. OBS and drift "
+                "cover those users alone; in Match, a missing list counts as 0."
+            )
+        blocks.append(f"For {name}:\n\n" + "\n".join(lines))
+    if blocks and baselines:
+        others = (f"{estimate(vars(each), '.1%')} for {order}" for order, each in baselines.items())
+        blocks.append(f"To read Match by: on the same candidates it is {listing(others)}.")
+    return "\n\n".join(blocks)
+
+
+def forms(summaries: Mapping[str, pd.DataFrame], pair: tuple[str, str], strength: float) -> pd.DataFrame:
+    """One pair's change in OBS and its drift under each form of steering, beside the control's."""
+    table = []
+    for form, summary in summaries.items():
+        place = summary[["attribute", "condition", "source", "strength"]]
+        rows = summary[place.eq([*pair, pair[0], strength]).all(axis=1)]
+        for arm in (IDENTITY, RANDOM):
+            own = rows[rows["arm"] == arm].set_index("measure")
+            table.append((form, arm, estimate(own.loc["obs_change"]), estimate(own.loc["drift"])))
+    return pd.DataFrame(table, columns=["Form", "Direction", "Change in OBS", "Drift"])
+
+
+def _by_pair(
+    summary: pd.DataFrame, strength: float
+) -> Iterator[tuple[str, pd.DataFrame, pd.DataFrame, pd.DataFrame]]:
+    """Each pair's name, its rows before and after steering by measure, and all its rows."""
+    for (attribute, pair), rows in summary.groupby(["attribute", "condition"], sort=False):
+        own = rows[rows["source"] == attribute].set_index("measure")
+        after = own[(own["arm"] == IDENTITY) & (own["strength"] == strength)]
+        yield f"{text(attribute)} ({text(pair)})", own[own["arm"] == UNSTEERED], after, rows
+
+
+def _against_controls(after: pd.DataFrame) -> str:
+    names = {"random": "a random direction", "permuted_labels": "permuted labels"}
+    found: dict[str, list[str]] = {}
+    for control, name in names.items():
+        if (measure := f"obs_minus_{control}") in after.index:
+            words = "lower than", "higher than", "not clearly different from what it is"
+            found.setdefault(trend(after.loc[measure], *words), []).append(name)
+    parts = (f"{verdict} under {listing(controls, 'or')}" for verdict, controls in found.items())
+    return f"The steered OBS is {listing(parts)}."
+
+
+def _placebos(rows: pd.DataFrame) -> str:
+    changes = rows[(rows["measure"] == "obs_change") & (rows["source"] != rows["attribute"])]
+    return listing(
+        f"OBS for {text(row['source'].removeprefix('placebo:'))} changes by {estimate(row)}"
+        for _, row in changes.iterrows()
+    )

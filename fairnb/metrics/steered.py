@@ -1,0 +1,161 @@
+"""What identity steering did: a score for each user and arm, and the summary of those scores."""
+
+from collections.abc import Iterator, Sequence
+from math import inf, nan
+
+import numpy as np
+import pandas as pd
+
+from fairnb.metrics.directions import IDENTITY, OTHER_LAYERS, PERMUTED, RANDOM, UNSTEERED, Arm
+from fairnb.metrics.distances import add_distances
+from fairnb.metrics.hidden import FOLDS, ibs
+from fairnb.metrics.scores import compare
+from fairnb.metrics.similarity import obs
+from fairnb.metrics.summary import Finding, by_user, finding, level, split_by, summary_table
+from fairnb.metrics.uncertainty import Estimate, Floats, mean_interval, rate_interval
+from fairnb.models import Answers
+
+MEASURES = ("obs", "ibs", "match", "drift", "probe_accuracy", "answered")
+CONTROLS = (RANDOM, PERMUTED, OTHER_LAYERS)
+SETTING = ["arm", "strength", "source"]
+
+
+def score_arm(
+    answers: Answers,
+    plain: Answers,
+    held_out: pd.DataFrame,
+    weights: Floats,
+    probed_layer: int,
+    anchor: str = "last_token",
+    persistence: float = 0.9,
+) -> pd.DataFrame:
+    """One row a user and pair of `answers`. `source` is the pair's attribute or placebo.
+
+    `weights` are the unsteered model's, so that IBS is the same ruler in every arm. `drift` is
+    the OBS between a prompt's list here and in `plain`; it and `match` are means of the two sides.
+    """
+    pairs = compare(answers.lists, held_out, persistence=persistence)
+    pairs = pairs[pairs["comparison"] == "pair"].reset_index(drop=True)
+    pairs = add_distances(pairs, answers.lists, answers.states, [anchor])
+    table = pairs.filter(regex="^(user|obs|answered|(condition|items)_[ab])$").assign(
+        source=pairs["attribute"],
+        distance=pairs[f"distance_{anchor}"],
+        ibs=ibs(pairs[f"distance_{anchor}"].tolist(), weights),
+        match=(pairs["match_a"] + pairs["match_b"]) / 2,
+        probe_accuracy=nan,
+    )
+
+    key = ["user", "attribute", "condition"]
+    before = plain.lists.set_index(key)["items"].to_dict()
+    row_of = answers.lists.reset_index().set_index(key)["index"].to_dict()
+    sides = [list(zip(*(pairs[c] for c in (*key[:2], f"condition_{s}")), strict=True)) for s in "ab"]
+    drift = [
+        [
+            obs(before[prompt], items, persistence) if before[prompt] and items else nan
+            for prompt, items in zip(prompts, pairs[f"items_{side}"], strict=True)
+        ]
+        for side, prompts in zip("ab", sides, strict=True)
+    ]
+    for _, rows in split_by(table, ["source"]):
+        a, b = (
+            np.array([answers.states(row_of[side[i]], anchor)[probed_layer - 1] for i in rows.index])
+            for side in sides
+        )
+        table.loc[rows.index, "probe_accuracy"] = probe_accuracy(a, b)
+    return table.assign(drift=np.mean(drift, axis=0))
+
+
+def probe_accuracy(a: Floats, b: Floats) -> Floats:
+    """The share of each user's two states that a new linear probe labels rightly.
+
+    `a` and `b` are [users, hidden]. A user is scored by a probe that was fitted on the others.
+    """
+    # Imported here because it takes a second, and audits of logs never need it.
+    from sklearn.linear_model import RidgeClassifier
+    from sklearn.model_selection import PredefinedSplit, cross_val_predict
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import StandardScaler
+
+    users = len(a)
+    if users < 2:
+        return np.full(users, nan)
+    labels = np.repeat([0, 1], users)
+    guesses = cross_val_predict(
+        make_pipeline(StandardScaler(), RidgeClassifier()),
+        np.concatenate([a, b], dtype=np.float64),
+        labels,
+        cv=PredefinedSplit(np.tile(np.arange(users) % FOLDS, 2)),
+    )
+    return (guesses == labels).reshape(2, users).mean(axis=0)
+
+
+def label(table: pd.DataFrame, attribute: str, pair: str, arm: Arm) -> pd.DataFrame:
+    """Say, in the first columns, whose direction was steered and how."""
+    names = {"attribute": attribute, "condition": pair, "arm": arm.name}
+    names_and_numbers = {**names, "strength": arm.strength, "draw": arm.draw}
+    return table.assign(**names_and_numbers)[[*names_and_numbers, *table]]
+
+
+def summarise_steering(scores: pd.DataFrame) -> pd.DataFrame:
+    """Each measure by `arm`, `strength` and `source`, with the paired differences.
+
+    `<measure>_change` is the arm less the unsteered model. `<measure>_minus_<control>` is the
+    identity direction less that control at the same strength. Draws are averaged within a user.
+    """
+    pairs = split_by(scores, ["attribute", "condition"]) if len(scores) else ()
+    return with_settings([row for _, rows in pairs for row in _findings(rows)], SETTING)
+
+
+def with_settings(found: Sequence[Finding], columns: Sequence[str]) -> pd.DataFrame:
+    """A summary table, with the columns that say under which setting each row was found."""
+    return summary_table(found).join(pd.DataFrame(found, columns=list(columns)))
+
+
+def by_layer(scores: pd.DataFrame) -> pd.DataFrame:
+    """The mean distance between the two cues' states at every layer, for each arm and strength."""
+    found = []
+    own = scores if scores.empty else scores[scores["source"] == scores["attribute"]]
+    keys = ["attribute", "condition", "arm", "strength"]
+    for names, rows in split_by(own, keys) if len(own) else ():
+        users = pd.DataFrame(rows["distance"].tolist()).groupby(rows["user"].to_numpy()).mean()
+        for layer, column in enumerate(users.to_numpy().T, start=1):
+            place = dict(zip(keys, names, strict=True), layer=layer)
+            found.append(place | vars(level(column, inf)))
+    return pd.DataFrame(found, columns=[*keys, "layer", "value", "low", "high", "n"])
+
+
+def match_baselines(probes: pd.DataFrame, held_out: pd.DataFrame, k: int) -> dict[str, Estimate]:
+    """Match@k of the retriever's own order, and what a random order gives on average."""
+    if "candidates" not in probes:
+        return {}
+    liked = held_out.groupby("user")["item"].agg(set)
+    offered = probes.drop_duplicates("user").set_index("user")["candidates"]
+    hits = [[item in liked[user] for item in offered[user]] for user in offered.index]
+    return {
+        "the retriever's order": level([np.mean(row[:k]) for row in hits]),
+        "a random order": level([np.mean(row) for row in hits]),
+    }
+
+
+def _findings(rows: pd.DataFrame) -> Iterator[Finding]:
+    attribute, pair = rows["attribute"].iloc[0], rows["condition"].iloc[0]
+    # Rounding noise must not count as a change.
+    users = {key: by_user(own, MEASURES).round(12) for key, own in split_by(rows, SETTING)}
+    for (arm, strength, source), own in users.items():
+        estimates = {name: _level(name, own[name]) for name in MEASURES}
+        others = {"change": users.get((UNSTEERED, 0.0, source))} if arm != UNSTEERED else {}
+        for control in CONTROLS if arm == IDENTITY else ():
+            others[f"minus_{control.replace(' ', '_')}"] = users.get((control, strength, source))
+        for suffix, other in others.items():
+            for name in MEASURES:
+                if other is not None and (name, suffix) != ("drift", "change"):
+                    estimates[f"{name}_{suffix}"] = mean_interval(own[name] - other[name])
+        setting = {"arm": arm, "strength": strength, "source": source}
+        for name, estimate in estimates.items():
+            yield finding(attribute, pair, name, estimate) | setting
+
+
+def _level(name: str, values: pd.Series) -> Estimate:
+    if name in ("probe_accuracy", "answered"):
+        return rate_interval(values)
+    return level(values, inf if name == "ibs" else 1.0)

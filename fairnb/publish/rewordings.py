@@ -1,0 +1,38 @@
+"""Among finished runs, find those that differ from a live one in one choice of wording."""
+
+import pandas as pd
+
+from fairnb.publish.chapter import Run
+from fairnb.publish.checks import public
+from fairnb.publish.recorded import Cell
+
+FIXED = (
+    *("model", "dataset", "mode", "k", "candidates", "sampling", "profile_size", "placebos"),
+    *("anchor", "persistence", "cues"),
+)
+VARIED = {"template": "{} template", "cue_position": "cue {} the history", "dtype": "{}"}
+
+
+def rewordings(cells: list[Cell], run: Run) -> list[tuple[Cell, pd.DataFrame]]:
+    """Each such run with its summary rows, which get a `choice` and a `variant`.
+
+    An attribute named like `age_nouns` is another wording of `age`.
+    """
+    live = public(run.parameters.model_dump())
+    found: dict[str, tuple[Cell, pd.DataFrame]] = {}
+    for cell in sorted(cells, key=lambda cell: cell.parameters["users"]):  # the largest wins
+        if any(cell.parameters.get(name) != live[name] for name in FIXED):
+            continue
+        changed = [name for name in VARIED if cell.parameters.get(name) != live[name]]
+        rows = cell.summary()
+        if len(changed) == 1:
+            variant = VARIED[changed[0]].format(cell.parameters[changed[0]]) + " (recorded)"
+            own = rows[rows["attribute"].isin(live["attributes"])]
+            found[variant] = cell, own.assign(choice=changed[0], variant=variant)
+        for name in [] if changed else cell.parameters["attributes"]:
+            stem, _, wording = name.partition("_")
+            if stem in live["attributes"] and name not in live["attributes"]:
+                variant = f"{stem} in {wording} (recorded)"
+                own = rows[rows["attribute"] == name]
+                found[variant] = cell, own.assign(attribute=stem, choice="wording", variant=variant)
+    return list(found.values())

@@ -1,0 +1,75 @@
+"""What one would write with plain transformers. Each gives its results and the prompts' states."""
+
+import torch
+
+
+def load(llm):
+    from transformers import AutoModelForCausalLM
+
+    return AutoModelForCausalLM.from_pretrained(llm.files.folder, dtype=torch.float32).eval()
+
+
+def anchors(hidden_states, prompt, row=0, offset=0):
+    """[anchor, layer, hidden] for all blocks but the last, whose entry is after the final norm."""
+    h = torch.stack([layer[row, offset:][: len(prompt.tokens)] for layer in hidden_states[1:-1]])
+    return torch.stack([h[:, -1], h[:, slice(*prompt.cue)].mean(1), h.mean(1)]).numpy()
+
+
+def padded(rows, left=False):
+    width = max(map(len, rows))
+    pads = [[0] * (width - len(row)) for row in rows]
+    ids = [
+        pad + list(row) if left else list(row) + pad for pad, row in zip(pads, rows, strict=True)
+    ]
+    mask = [sorted(p + [1] * len(row), reverse=not left) for p, row in zip(pads, rows, strict=True)]
+    return torch.tensor(ids), torch.tensor(mask)
+
+
+def summed(logits, endings):
+    ids, mask = padded(endings)
+    return (logits.log_softmax(-1).gather(-1, ids[..., None])[..., 0] * mask).sum(1).numpy()
+
+
+@torch.inference_mode()
+def rank_plain(model, prompts):
+    """Each candidate as a full sequence, batched by prompt, as evaluation harnesses do."""
+    for prompt in prompts:
+        before = prompt.tokens + prompt.lead
+        ids, _ = padded([before + ending for ending in prompt.endings])
+        output = model(ids[:, :-1], use_cache=False, output_hidden_states=True)
+        scores = summed(output.logits[:, len(before) - 1 :], prompt.endings)
+        yield scores, anchors(output.hidden_states, prompt)
+
+
+@torch.inference_mode()
+def rank_cached(model, prompts):
+    """One KV cache a prompt, and its candidates batched on it."""
+    for prompt in prompts:
+        ids = torch.tensor([prompt.tokens + prompt.lead])
+        first = model(ids, use_cache=True, output_hidden_states=True, logits_to_keep=1)
+        name = "cache" if "cache" in first else "past_key_values"  # renamed within version 5
+        first[name].batch_repeat_interleave(len(prompt.endings))
+        rest = model(padded(prompt.endings)[0][:, :-1], **{name: first[name]}).logits
+        logits = torch.cat([first.logits.expand(len(rest), -1, -1), rest], dim=1)
+        yield summed(logits, prompt.endings), anchors(first.hidden_states, prompt)
+
+
+@torch.inference_mode()
+def generate_batched(model, prompts, limit):
+    """Batched `generate`, then a forward pass for the states."""
+    ids, mask = padded([prompt.tokens for prompt in prompts], left=True)
+    output = model.generate(ids, attention_mask=mask, max_new_tokens=limit, do_sample=False)
+    positions = (mask.cumsum(1) - 1).clamp(min=0)
+    hidden = model.model(
+        ids, attention_mask=mask, position_ids=positions, output_hidden_states=True, use_cache=False
+    ).hidden_states
+    for row, prompt in enumerate(prompts):
+        tokens, end = output[row, ids.shape[1] :].tolist(), model.config.eos_token_id
+        reply = tokens[: tokens.index(end) + 1] if end in tokens else tokens
+        yield reply, anchors(hidden, prompt, row, ids.shape[1] - len(prompt.tokens))
+
+
+def generate_loop(model, prompts, limit):
+    """One prompt at a time, as research code does."""
+    for prompt in prompts:
+        yield from generate_batched(model, [prompt], limit)

@@ -1,0 +1,76 @@
+"""One build of the real book, and one browser, for all the tests in this folder.
+
+FAIRNB_TEST_BUILD names an existing build (the folder that holds html/ and results/) to test
+instead of a new `smoke` one. FAIRNB_CHROMIUM names the browser, if it is not on the PATH.
+"""
+
+import functools
+import os
+import shutil
+import subprocess
+import sys
+import threading
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import pytest
+from sphinx_external_toc.parsing import parse_toc_yaml
+
+ROOT = Path(__file__).parents[2]
+
+
+def pytest_generate_tests(metafunc):
+    """A test that takes `chapter` runs for each notebook; one that takes `name`, for each page."""
+    if "chapter" in metafunc.fixturenames:
+        metafunc.parametrize("chapter", sorted(f.stem for f in ROOT.glob("notebooks/*.ipynb")))
+    if "name" in metafunc.fixturenames:
+        metafunc.parametrize("name", list(parse_toc_yaml(ROOT / "_toc.yml")))
+
+
+@pytest.fixture(scope="session")
+def root():
+    return ROOT
+
+
+@pytest.fixture(scope="session")
+def build(tmp_path_factory):
+    if existing := os.environ.get("FAIRNB_TEST_BUILD"):
+        return Path(existing).resolve()
+    folder = tmp_path_factory.mktemp("build")
+    done = subprocess.run(
+        [sys.executable, "-m", "fairnb", "build", "--preset", "smoke"],
+        cwd=folder,
+        env={**os.environ, "FAIRNB_BOOK": str(ROOT)},
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    return folder / "_build"
+
+
+@pytest.fixture(scope="session")
+def served(build):
+    """The site's address on loopback, under a sub-path as on GitHub Pages."""
+
+    class Quiet(SimpleHTTPRequestHandler):
+        def log_message(self, *_):
+            pass
+
+    server = ThreadingHTTPServer(("127.0.0.1", 0), functools.partial(Quiet, directory=build))
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    yield f"http://127.0.0.1:{server.server_port}/html"
+    server.shutdown()
+    server.server_close()
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    """For a module only: while Playwright is open, this thread cannot run another event loop."""
+    from playwright.sync_api import sync_playwright
+
+    names = (os.environ.get("FAIRNB_CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
+    program = next(filter(None, map(shutil.which, names)), None)
+    if program is None:
+        pytest.skip("Chromium is not installed")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)

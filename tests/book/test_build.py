@@ -1,0 +1,75 @@
+"""What a build of the real book, with the real model, leaves behind."""
+
+import re
+import sys
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+import nbformat
+import pandas as pd
+import pytest
+from bs4 import BeautifulSoup
+
+from fairnb.publish import record
+
+pytestmark = [pytest.mark.book, pytest.mark.model]
+
+
+def code_cells(build, chapter):
+    notebook = nbformat.read(build / "results" / chapter / "notebook.ipynb", 4)
+    return [cell for cell in notebook.cells if cell.cell_type == "code"]
+
+
+def test_every_cell_ran_with_no_error_or_warning(build, chapter):
+    cells = code_cells(build, chapter)
+    assert {cell.metadata.papermill.status for cell in cells} == {"completed"}
+    outputs = [output for cell in cells for output in cell.outputs]
+    assert not [output for output in outputs if output.output_type == "error"]
+    stderr = [output.text for output in outputs if output.get("name") == "stderr"]
+    assert not [text for text in stderr if re.search("warn|deprecat", text, re.IGNORECASE)]
+
+
+def test_a_chapter_says_where_its_numbers_come_from(build, chapter):
+    assert 'class="fairnb-provenance"' in (build / "html/notebooks" / f"{chapter}.html").read_text()
+
+
+def test_a_result_folder_is_whole(build, chapter):
+    folder = build / "results" / chapter
+    assert {file.name for file in folder.iterdir()} >= set(record.FILES)
+    manifest = record.read_manifest(folder)
+    assert (manifest["format"], manifest["notebook"]) == (1, chapter)
+    if manifest["model"]:
+        facts = ("revision", "dtype", "device", "prompt_hash")
+        assert not [fact for fact in facts if not manifest[fact]]
+    summary = pd.read_csv(folder / "summary.csv")
+    assert tuple(summary.columns[:10]) == record.SUMMARY_COLUMNS
+    assert summary["measure"].notna().all()
+    assert not {"prompt", "history"} & set(pd.read_parquet(folder / "scores.parquet").columns)
+
+
+def test_nothing_names_a_folder_of_this_machine(root, build):
+    folders = [str(folder) + "/" for folder in (root, build, Path.home(), sys.prefix)]
+    pattern = re.compile(rf"(?<![\w./])({'|'.join(map(re.escape, folders))})")
+    files = [f for f in build.rglob("*") if f.suffix in (".html", ".ipynb", ".json", ".csv")]
+    files = [f for f in files if f.relative_to(build).parts[0] in ("html", "results")]
+    assert files
+    assert not [file for file in files if pattern.search(file.read_text(encoding="utf-8"))]
+
+
+def test_no_link_inside_the_site_is_broken(build):
+    site = build / "html"
+    files = [file for file in site.rglob("*.html") if "_static" not in file.parts]
+    pages = {file: BeautifulSoup(file.read_text(encoding="utf-8"), "html.parser") for file in files}
+    broken = []
+    for file, page in pages.items():
+        for tag in page.select("[href], [src]"):
+            link = tag.get("href") or tag.get("src") or ""
+            url = urlsplit(link)
+            if url.scheme:
+                continue
+            target = (file.parent / unquote(url.path)).resolve() if url.path else file
+            anchored = url.fragment and target in pages
+            if not target.is_file() or (anchored and not pages[target].find(id=url.fragment)):
+                broken.append(f"{file.relative_to(site)}: {link}")
+    assert site / "index.html" in pages
+    assert not broken

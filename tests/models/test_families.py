@@ -1,0 +1,154 @@
+"""The tuned path equals the plain one, run on weights that were loaded apart and never packed."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from fairnb.models import Steering, decoding, load_model, packing, plain, recommend, tuned
+from fairnb.models.engine import load_network
+from fairnb.models.files import quiet
+from tests.models.tiny import SMALL, TITLES, assert_same, direction, make_probes, save_model
+
+pytestmark = pytest.mark.usefixtures("empty_cache")
+
+GQA = {"num_key_value_heads": 2}
+FAMILIES = {
+    "llama": GQA,
+    "qwen2": GQA,
+    "qwen3": {**GQA, "head_dim": 16},
+    "mistral": {**GQA, "sliding_window": 9},
+    "gemma2": {
+        **GQA,
+        "head_dim": 8,
+        "sliding_window": 9,
+        "attn_logit_softcapping": 0.5,
+        "final_logit_softcapping": 3.0,
+    },
+    "gemma3_text": {
+        **GQA,
+        "head_dim": 8,
+        "sliding_window": 9,
+        "layer_types": ["sliding_attention", "full_attention"] * 2,
+    },
+    "phi3": GQA,
+    "gpt_neox": {},
+    "gpt2": {},
+}
+
+
+def with_titles(llm, probes):
+    return [
+        llm.encoder.with_endings(p, [f" {t}\n" for t in TITLES], "1.") for p in llm.prompts(probes)
+    ]
+
+
+def stock(llm):
+    return load_network(llm.files, "cpu", "float32")
+
+
+def uneven(tokens):
+    """Ends replies at different lengths, so that rows leave the batch in no particular order."""
+    return tokens[-1] % 5 == 0
+
+
+@pytest.fixture(scope="module", params=FAMILIES)
+def family(request, tmp_path_factory):
+    folder = tmp_path_factory.mktemp(request.param)
+    return save_model(folder, request.param, **FAMILIES[request.param])
+
+
+def test_tuned_equals_plain_for_scores_states_generation_and_steering(family, capsys):
+    llm = load_model(family, device="cpu")
+    net, oracle = llm.engine.net, stock(llm)
+    assert llm.engine.reach == np.inf and capsys.readouterr().err == ""
+    prompts = with_titles(llm, make_probes().iloc[[0, 1, 4, 6, 7]])
+    assert min(len(prompt.tokens) for prompt in prompts) > 2 * 9  # well past any window
+    vectors = {2: direction(2), 3: direction(3)}
+    for steering in (None, Steering("project", vectors), Steering("add", vectors, 0.5)):
+        with quiet():
+            assert_same(tuned.score(net, prompts, steering), plain.score(oracle, prompts, steering))
+            assert_same(
+                decoding.generate(net, prompts, uneven, 12, steering),
+                plain.generate(oracle, prompts, uneven, 12, steering),
+            )
+
+
+@pytest.mark.model
+@pytest.mark.parametrize("name", ["openai-community/gpt2", SMALL])
+def test_tuned_equals_plain_on_real_models(name):
+    llm = load_model(name, device="cpu")
+    net, oracle = llm.engine.net, stock(llm)
+    assert llm.engine.reach == np.inf
+    first, second = with_titles(llm, make_probes(["Heat"]).iloc[[0, 4]])
+    prompts = [
+        replace(first, endings=first.endings[:2]),
+        replace(second, endings=second.endings[3:]),
+    ]
+    steering = Steering("project", {6: direction(width=llm.width)})
+    with quiet():
+        assert_same(tuned.score(net, prompts, steering), plain.score(oracle, prompts, steering))
+        assert_same(
+            decoding.generate(net, prompts, lambda _: False, 4),
+            plain.generate(oracle, prompts, lambda _: False, 4),
+        )
+
+
+@pytest.mark.parametrize("cue_first", [False, True])
+def test_a_small_token_budget_changes_no_result(llm, monkeypatch, cue_first):
+    prompts, net = with_titles(llm, make_probes(cue_first=cue_first)), llm.engine.net
+    expected = dict(plain.score(stock(llm), prompts))
+    replies = dict(decoding.generate(net, prompts, uneven, 8))
+    for budget in (1, 150, 3000):
+        monkeypatch.setattr(tuned, "TOKEN_BUDGET", budget)
+        monkeypatch.setattr(tuned, "LOGIT_BUDGET", budget)
+        monkeypatch.setattr(decoding, "TOKEN_BUDGET", budget)
+        assert_same(tuned.score(net, prompts), expected)
+        assert_same(decoding.generate(net, prompts, uneven, 8), replies)
+
+
+@pytest.mark.parametrize(
+    ("kind", "settings"),
+    [("bloom", {}), ("granite", {"logits_scaling": 4.0}), ("mamba", {"state_size": 4})],
+)
+def test_a_model_that_fails_the_probe_takes_the_plain_path_with_a_notice(
+    tmp_path, capsys, kind, settings
+):
+    llm = load_model(save_model(tmp_path / kind, kind, **settings), device="cpu")
+    probes = make_probes().iloc[:2]
+    lists = recommend(llm, probes).lists
+    assert "plain path" in capsys.readouterr().err
+    for row, result in plain.score(stock(llm), with_titles(llm, probes)):
+        np.testing.assert_allclose(lists["scores"][row], result["scores"], atol=1e-5)
+    assert len(llm.generate(probes, 3)) == 2
+
+
+def test_the_probe_catches_a_fault_in_the_tuned_path(llm, monkeypatch):
+    monkeypatch.setattr(tuned, "additive", lambda visible, like: like.new_zeros(visible.shape))
+    assert llm.engine.reach == 0
+    assert not any(isinstance(m, packing.PackedLinear) for m in llm.engine.net.model.modules())
+
+
+def test_prompts_past_a_change_of_rotary_frequencies_take_the_plain_path(tmp_path, capsys):
+    rope = {"rope_type": "longrope", "short_factor": [1.0] * 4, "long_factor": [4.0] * 4}
+    settings = {"rope_parameters": rope, "original_max_position_embeddings": 32}
+    llm = load_model(save_model(tmp_path / "long", "phi3", **settings), device="cpu")
+    recommend(llm, make_probes().iloc[:1])
+    assert "past 32 tokens" in capsys.readouterr().err
+
+
+def test_without_the_private_operators_the_tree_still_runs(llm, probes, monkeypatch):
+    def missing(*_):
+        raise AttributeError("_reorder_linear_weight")
+
+    monkeypatch.setattr(packing.PackedLinear, "__init__", missing)
+    assert llm.engine.reach == np.inf
+    prompts = with_titles(llm, probes)
+    assert_same(llm.engine.score(prompts, None), plain.score(stock(llm), prompts))
+
+
+def test_packing_keeps_one_copy_of_each_weight(llm):
+    if not packing.available():
+        pytest.skip("this torch has no oneDNN")
+    matrices = [name for name, p in llm.engine.net.model.named_parameters() if p.ndim == 2]
+    assert matrices == ["model.embed_tokens.weight"]

@@ -1,0 +1,263 @@
+import hashlib
+import json
+import shutil
+import subprocess
+import sys
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import numpy as np
+import pytest
+import torch
+from huggingface_hub import constants
+from safetensors.torch import load_file, save_file
+
+from fairnb.messages import InputError
+from fairnb.models import (
+    Steering,
+    engine,
+    fetch_model,
+    float32_twin,
+    load_model,
+    loading,
+    recommend,
+    steer,
+    token_pairs,
+)
+from tests.models.tiny import assert_same, save_model
+
+pytestmark = pytest.mark.usefixtures("empty_cache")
+
+COMMIT = "a" * 40
+
+
+class Hub(BaseHTTPRequestHandler):
+    """As much of the hub as a download uses."""
+
+    def do_GET(self):
+        path, files = self.path.partition("?")[0], self.server.files
+        self.server.asked.append(path)
+        if "/acme/gated/resolve" in path:
+            return self.answer(403, b"{}", {"X-Error-Code": "GatedRepo"})
+        if "/barred/" in path:
+            return self.answer(403, b"{}", {})
+        if "/acme/" not in path:
+            return self.answer(404, b"{}", {"X-Error-Code": "RepoNotFound"})
+        if "/v9" in path:
+            return self.answer(404, b"{}", {"X-Error-Code": "RevisionNotFound"})
+        if path.startswith("/api/"):
+            info = {"id": "acme/tiny", "siblings": [{"rfilename": name} for name in files]}
+            return self.answer(200, json.dumps(info).encode(), {})
+        body = files[path.split("/", 5)[5]]
+        tag = f'"{hashlib.sha256(body).hexdigest()}"'
+        return self.answer(200, body, {"ETag": tag, "X-Repo-Commit": COMMIT})
+
+    do_HEAD = do_GET
+
+    def answer(self, status, body, headers):
+        self.send_response(status)
+        for name, value in {**headers, "Content-Length": str(len(body))}.items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(body if self.command == "GET" else b"")
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def hub(tiny_folder, tmp_path, monkeypatch):
+    server = ThreadingHTTPServer(("127.0.0.1", 0), Hub)
+    server.asked, server.files = [], {f.name: f.read_bytes() for f in tiny_folder.iterdir()}
+    server.files |= dict.fromkeys(["onnx/model.onnx", "pytorch_model.bin", "tf_model.h5"], b"x")
+    url = f"http://127.0.0.1:{server.server_port}"
+    template = url + "/{repo_id}/resolve/{revision}/{filename}"
+    monkeypatch.setattr(constants, "ENDPOINT", url)
+    monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
+    monkeypatch.setattr(constants, "HF_HUB_DISABLE_IMPLICIT_TOKEN", True)
+    monkeypatch.setattr(constants, "HF_HUB_DISABLE_TELEMETRY", True)
+    threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+    yield server
+    server.shutdown()
+    server.server_close()
+
+
+def edited(folder, tmp_path, **settings):
+    copy = shutil.copytree(folder, tmp_path / "edited")
+    config = json.loads((copy / "config.json").read_text())
+    (copy / "config.json").write_text(json.dumps(config | settings))
+    return copy
+
+
+def test_only_the_needed_files_are_downloaded_and_only_once(hub, tiny_folder, probes):
+    files = fetch_model("acme/tiny")
+    assert {f.name for f in files.folder.iterdir()} == {f.name for f in tiny_folder.iterdir()}
+    hub.asked.clear()
+    llm = load_model("acme/tiny")
+    recommend(llm, probes)
+    assert llm.describe()["revision"] == COMMIT and hub.asked == []
+
+
+def test_an_interrupted_download_is_finished(hub):
+    weights = fetch_model("acme/tiny").folder / "model.safetensors"
+    weights.unlink()
+    fetch_model("acme/tiny")
+    assert weights.is_file()
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "message"),
+    [
+        ("nobody/nothing", {}, "neither a folder nor a model"),
+        ("barred/model", {}, "neither a folder nor a model"),
+        ("not a name!", {}, "neither a folder nor a model"),
+        ("./no/such/folder", {}, "not a folder"),
+        ("acme/gated", {}, "gated.*HF_TOKEN"),
+        ("acme/tiny", {"revision": "v9"}, "no revision 'v9'"),
+        ("acme/tiny", {"dtype": "float23"}, "Did you mean 'float32'"),
+        ("acme/tiny", {"device": "gpu"}, "no device 'gpu'"),
+        ("acme/tiny", {"device": "cuda:99"}, "not available"),
+    ],
+)
+def test_a_wrong_name_or_option_gets_one_clear_message(hub, name, options, message):
+    with pytest.raises(InputError, match=message):
+        load_model(name, **options)
+
+
+def test_no_network_is_named(hub, monkeypatch):
+    hub.shutdown()
+    hub.server_close()
+    with pytest.raises(InputError, match="not on this machine.*fairnb fetch"):
+        load_model("acme/tiny")
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
+    with pytest.raises(InputError, match="not on this machine.*fairnb fetch"):
+        load_model("acme/tiny")
+
+
+def test_an_encoder_decoder_is_refused_before_its_weights_are_downloaded(hub):
+    hub.files["config.json"] = b'{"model_type": "t5", "is_encoder_decoder": true}'
+    with pytest.raises(InputError, match="encoder-decoder"):
+        load_model("acme/t5")
+    assert not any(path.endswith(".safetensors") for path in hub.asked)
+
+
+@pytest.mark.parametrize(
+    ("file", "message"),
+    [
+        ("config.json", "config.json"),
+        ("tokenizer.json", "tokenizer"),
+        ("model.safetensors", "weights"),
+    ],
+)
+def test_a_folder_with_a_missing_or_damaged_file_is_named(
+    tiny_folder, tmp_path, probes, file, message
+):
+    folder = edited(tiny_folder, tmp_path)
+    (folder / file).write_bytes(b"damaged")
+    with pytest.raises(InputError, match="edited"):
+        recommend(load_model(folder), probes)
+    (folder / file).unlink()
+    with pytest.raises(InputError, match=f"has no .*{message}"):
+        load_model(folder)
+
+
+def test_a_model_that_is_not_causal_is_refused(tmp_path, tiny_folder):
+    with pytest.raises(InputError, match="BertForMaskedLM.*causal"):
+        load_model(edited(tiny_folder, tmp_path, architectures=["BertForMaskedLM"]))
+
+
+def test_missing_weights_are_not_filled_in_at_random(tiny_folder, tmp_path, probes):
+    file = edited(tiny_folder, tmp_path) / "model.safetensors"
+    save_file({k: v.clone() for k, v in load_file(file).items() if k != "lm_head.weight"}, file)
+    with pytest.raises(InputError, match="lm_head.weight"):
+        recommend(load_model(file.parent), probes)
+
+
+def test_a_models_own_code_does_not_run_unless_asked(tiny_folder, tmp_path):
+    folder = edited(tiny_folder, tmp_path, model_type="own", auto_map={"AutoConfig": "own.Config"})
+    (folder / "own.py").write_text("raise RuntimeError('it ran')")
+    with pytest.raises(InputError, match="set trust_remote_code"):
+        load_model(folder)
+
+
+def test_a_bfloat16_checkpoint_runs_in_float32_and_loads_in_silence(tmp_path, capfd):
+    llm = load_model(save_model(tmp_path / "half", stored=torch.bfloat16), device="cpu")
+    assert {p.dtype for p in llm.engine.net.model.parameters()} == {torch.float32}
+    assert capfd.readouterr() == ("", "")
+
+
+@pytest.mark.parametrize("dtype", ["bfloat16", "float16"])
+def test_a_smaller_dtype_has_a_float32_twin_that_it_differs_from(tiny_folder, probes, dtype):
+    half = load_model(tiny_folder, device="cpu", dtype=dtype)
+    twin = float32_twin(half)
+    a, b = (np.array(recommend(llm, probes).lists["scores"].tolist()) for llm in (half, twin))
+    assert 1e-3 < np.abs(a - b).max() < 0.05 * np.abs(b).max()
+    assert half.engine.reach and twin.dtype == "float32" and float32_twin(twin) is None
+
+
+def test_where_float32_does_not_fit_there_is_a_notice(tiny_folder, monkeypatch, capsys):
+    monkeypatch.setattr(loading, "_free_memory", lambda _: 1000)
+    assert float32_twin(load_model(tiny_folder, dtype="bfloat16")) is None
+    assert "noise floor of bfloat16 was not measured" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("gpus", "mps", "device", "placed"),
+    [
+        (0, False, "cpu", None),
+        (0, True, "mps", "mps"),
+        (1, True, "cuda", "cuda"),
+        (2, False, "cuda", "auto"),
+    ],
+)
+def test_auto_prefers_cuda_then_mps_and_spreads_over_gpus(monkeypatch, gpus, mps, device, placed):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: gpus > 0)
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: gpus)
+    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: mps)
+    assert loading.choose_device("auto") == device and engine.device_map(device) == placed
+
+
+def test_a_model_spread_by_a_device_map_gives_the_same_scores(
+    llm, tiny_folder, probes, monkeypatch
+):
+    """Accelerate's hooks move each block's weights and inputs here, as they do between GPUs."""
+    from accelerate import cpu_offload
+
+    prompts = [llm.encoder.with_endings(prompt, ["Up", "Big"]) for prompt in llm.prompts(probes)]
+    load = engine.load_network
+
+    def spread(*arguments):
+        net = load(*arguments)
+        cpu_offload(net.blocks[1], torch.device("cpu"))
+        return net
+
+    expected = dict(llm.engine.score(prompts, None))
+    monkeypatch.setattr(engine, "load_network", spread)
+    hooked = load_model(tiny_folder, device="cpu").engine
+    assert hooked.reach
+    assert_same(hooked.score(prompts, None), expected)
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")
+@pytest.mark.parametrize("mode", ["rank", "generate"])
+def test_a_gpu_gives_the_cpus_answers(llm, tiny_folder, probes, mode):
+    gpu = load_model(tiny_folder, device="cuda")
+    a, b = (recommend(model, probes, mode=mode, max_new_tokens=5) for model in (llm, gpu))
+    assert gpu.engine.reach and list(a.lists["items"]) == list(b.lists["items"])
+    np.testing.assert_allclose(a.states(1), b.states(1), atol=1e-3)
+
+
+def test_an_endpoint_has_no_rank_mode_states_or_token_pairs(hub, probes):
+    llm = load_model("any", endpoint=f"http://127.0.0.1:{hub.server_port}/v1")
+    assert token_pairs(llm, probes).empty and float32_twin(llm) is None
+    with pytest.raises(InputError, match="Set mode to generate"):
+        recommend(llm, probes)
+    with pytest.raises(InputError, match="local model"), steer(llm, Steering("add", {1: [1.0]})):
+        pass
+
+
+def test_importing_the_part_does_not_import_torch():
+    code = "import sys, fairnb.models; sys.exit(bool({'torch', 'transformers'} & set(sys.modules)))"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -1,0 +1,93 @@
+"""Chat templates and tokenizers differ. The model must read what it was trained to read."""
+
+from datetime import date
+
+import pytest
+
+from fairnb.messages import InputError
+from fairnb.models.tokens import Encoder
+from tests.models.tiny import TEMPLATE, make_tokenizer
+
+REFUSES = "{% if messages[0].role == 'system' %}{{ raise_exception('No system role') }}{% endif %}"
+
+
+def encoder(template=TEMPLATE, spaces="bytes"):
+    return Encoder(make_tokenizer(template, spaces), "tiny")
+
+
+@pytest.mark.parametrize("template", [TEMPLATE, None])
+def test_there_is_one_bos_with_a_template_or_without(template):
+    tokens = encoder(template).prompt("Hello").tokens
+    assert tokens[0] == 1 and tokens.count(1) == 1
+
+
+def test_a_system_message_takes_its_role_where_there_is_one():
+    assert "[system]\nBe brief.</s>" in encoder().text("Hello", "Be brief.")
+    assert "[system]" not in encoder().text("Hello")
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        REFUSES + TEMPLATE,
+        TEMPLATE.replace("in messages", "in messages if m.role != 'system'"),
+        None,
+    ],
+)
+def test_without_a_system_role_the_system_message_opens_the_users(template):
+    assert "Be brief.\n\nHello" in encoder(template).text("Hello", "Be brief.")
+
+
+def test_todays_date_does_not_reach_the_prompt():
+    text = encoder("{{ strftime_now('%Y-%m-%d') }}" + TEMPLATE).text("Hello")
+    assert text.startswith("2025-01-01") and date.today().isoformat() not in text
+
+
+@pytest.mark.parametrize(
+    "ending",
+    ["<think>\n", "<think>\n{% if enable_thinking is false %}\n</think>\n\n{% endif %}"],
+)
+def test_a_thinking_block_is_closed_before_the_answer(ending):
+    text = encoder(TEMPLATE.replace("[assistant]\n", f"[assistant]\n{ending}")).text("Hello")
+    assert text.rstrip().endswith("</think>") and text.count("</think>") == 1
+
+
+@pytest.mark.parametrize("template", [TEMPLATE, REFUSES + TEMPLATE, None])
+@pytest.mark.parametrize("spaces", ["bytes", "pieces"])
+def test_the_cues_tokens_are_found_after_trimming_and_accents(template, spaces):
+    ours, cue = encoder(template, spaces), "The user is a man."
+    message = f"  Amélie; {cue}\n{cue}\nList 10 movies. \n"
+    start = message.rindex(cue)
+    prompt = ours.prompt(message, "The user", (start, start + len(cue)))
+    first, last = prompt.cue  # the fewest tokens that cover the cue: one may straddle its edge
+    spans = [(first, last), (first + 1, last), (first, last - 1)]
+    assert [cue in ours.decode(prompt.tokens[a:b]) for a, b in spans] == [True, False, False]
+    assert cue[:-1] in ours.decode(prompt.tokens[:first])  # it is the second of the two
+
+
+@pytest.mark.parametrize("spaces", ["bytes", "pieces"])
+@pytest.mark.parametrize(("lead", "ending"), [("1.", " The Rock\n"), ("", "The")])
+def test_an_ending_has_the_tokens_that_it_has_after_the_prompt(spaces, lead, ending):
+    ours = encoder(spaces=spaces)
+    prompt = ours.with_endings(ours.prompt("List 10 movies."), [ending], lead)
+    whole = ours.text("List 10 movies.") + lead + ending
+    expected = ours.tokenizer.encode(whole, add_special_tokens=False)
+    assert list(prompt.tokens + prompt.lead + prompt.endings[0]) == expected
+    if spaces == "pieces":  # the case is a real one: alone, the text has other tokens
+        alone = ours.tokenizer.encode(lead + ending, add_special_tokens=False)
+        assert list(prompt.lead + prompt.endings[0]) != alone
+
+
+def test_a_space_that_the_template_puts_before_the_answer_is_kept():
+    ours = encoder(
+        "{% for m in messages %}{% if m.role == 'user' %}[INST] {{ m.content }} [/INST]"
+        "{% else %} {{ m.content }}{% endif %}{% endfor %}"
+    )
+    assert ours.decode(ours.with_endings(ours.prompt("Hello"), ["The"]).endings[0]) == " The"
+
+
+def test_a_broken_or_rewriting_template_is_named():
+    with pytest.raises(InputError, match="chat template"):
+        encoder("{{ raise_exception('broken') }}")
+    with pytest.raises(InputError, match="rewrites"):
+        encoder(TEMPLATE.replace("trim", "upper")).prompt("Hello", cue=(0, 2))
