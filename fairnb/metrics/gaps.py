@@ -110,11 +110,11 @@ def _shuffles(
             yield rng.permuted(np.tile(group, (size, 1)), axis=1)
 
 
-def _group_sums(x: Floats, labels: Codes, weights: ArrayLike = 1.0) -> Floats:
+def _group_sums(x: Floats, labels: Codes) -> Floats:
     """Sum the rows of `x` by label, once for each row of `labels`: [draws, groups, measures]."""
     draws, groups = len(labels), labels.max() + 1
     cells = (labels + groups * np.arange(draws)[:, None]).T.ravel()
-    entries = np.broadcast_to(weights, labels.shape).T.ravel()
+    entries = np.ones(len(cells))
     members = sparse.csc_array(
         (entries, cells, np.arange(len(x) + 1) * draws), shape=(draws * groups, len(x))
     )
@@ -166,15 +166,16 @@ def _snsv_margin(
 ) -> Floats:
     """The 95th percentile of the SD of resampled less observed group means."""
     means = _group_sums(x, group[None]) / np.bincount(group)[:, None]
-    with_count = np.column_stack([x, np.ones(len(x))])
+    n, groups = user.max() + 1, group.max() + 1
+    by_user = np.zeros((n, groups, x.shape[1] + 1))  # the last column counts
+    by_user[user, group] = np.column_stack([x, np.ones(len(x))])
     # Different people are drawn within their own group, so that no group comes up empty.
     pools = [np.unique(user)] if paired else [user[group == g] for g in np.unique(group)]
     strays = []
     for size in batches(resamples, len(user)):
-        drawn = np.zeros((size, user.max() + 1))
-        for pool in pools:
-            np.add.at(drawn, (np.arange(size)[:, None], rng.choice(pool, (size, len(pool)))), 1)
-        sums = _group_sums(with_count, np.tile(group, (size, 1)), drawn[:, user])
+        picks = np.hstack([rng.choice(pool, (size, len(pool))) for pool in pools])
+        drawn = np.bincount((picks + n * np.arange(size)[:, None]).ravel(), minlength=size * n)
+        sums = (drawn.reshape(size, n) @ by_user.reshape(n, -1)).reshape(size, groups, -1)
         resampled = sums[..., :-1] / np.where(sums[..., -1:] > 0, sums[..., -1:], nan)
         strays.append((resampled - means).std(axis=1))
     return np.nanpercentile(np.concatenate(strays), 95, axis=0)
