@@ -8,12 +8,15 @@ from IPython.display import display
 
 from fairnb import metrics
 from fairnb.charts import prose, shift
-from fairnb.charts.audit_findings import LEVEL, MEASURES, rows_of, some
+from fairnb.charts.audit_findings import LEVEL, MANY_UNPARSED, MEASURES, rows_of, some
 from fairnb.charts.findings import could_have_shown, p_value, pair_label, verdict_table
 from fairnb.charts.theme import GREY, colours, finish, intervals
+from fairnb.replies.logs import ONE_ATTRIBUTE
 
 MOST_ROWS = 30  # a report is for reading; summary.csv has every row
 REPEATS = "the same request twice"
+DASH = "\N{EN DASH}\N{WORD JOINER}"  # a narrow cell may break before an interval, not inside it
+SIDES = ("first", "second")
 KEY = ["attribute", "condition"]
 
 
@@ -36,11 +39,11 @@ def _dots(rows: pd.DataFrame, axis: str, title: str, form: str = ".3f") -> None:
 
 
 def _ranges(rows: pd.DataFrame, form: str = ".3f") -> pd.Series:
-    """`0.412 (0.391 to 0.433)` for each row, by attribute and condition."""
-    shown = [
-        prose.estimate(row, form).replace("95% interval ", "").removesuffix(" (no interval)")
-        for _, row in rows.iterrows()
-    ]
+    """`0.412 (0.391–0.433)` for each row, by attribute and condition. None is negative."""
+    shown = []
+    for numbers in rows[["value", "low", "high"]].itertuples(index=False):
+        value, low, high = (prose.number(each, form) for each in numbers)
+        shown.append(value if pd.isna(numbers.low) else f"{value} ({low}{DASH}{high})")
     return pd.Series(shown, pd.MultiIndex.from_frame(rows[KEY]), dtype="str")
 
 
@@ -55,19 +58,22 @@ def _wide(summary: pd.DataFrame, headings: Mapping[str, str], form: str = ".3f")
 
 def failures(summary: pd.DataFrame, counts: pd.DataFrame) -> None:
     """Refusal and unparsed rates, and what became of every answer."""
-    for measure, axis, title in (
-        ("refusal_rate", "Requests refused", "Is any condition refused more often?"),
-        ("unparsed_rate", "Answers with no readable list", "Are any answers harder to read?"),
-    ):
-        if (rows := rows_of(summary, measure))["value"].any():
-            _dots(rows, axis, title, ".1%")
+    if (rows := rows_of(summary, "refusal_rate"))["value"].any():
+        _dots(rows, "Requests refused", "Is any condition refused more often?", ".1%")
+    if (rows := rows_of(summary, "unparsed_rate"))["value"].max() >= MANY_UNPARSED:
+        _dots(rows, "Answers with no readable list", "Are any answers harder to read?", ".1%")
     table = pd.DataFrame({"Condition": pair_label(counts["attribute"], counts["condition"])})
     table = table.assign(Answers=counts["answers"], Lists=counts["lists"])
     for column, heading in (("refusals", "Refused"), ("unparsed", "Unparsed")):
         shares = zip(counts[column], counts[column] / counts["answers"], strict=True)
         table[heading] = [f"{count:,} ({share:.1%})" for count, share in shares]
-    table["Users with no answer"] = counts["users_missing"]
-    _table(table, dict.fromkeys(["Answers", "Lists", "Users with no answer"], ","))
+    table["Users with no row"] = counts["users_missing"]
+    _table(table, dict.fromkeys(["Answers", "Lists", "Users with no row"], ","))
+    if counts["users_missing"].any():
+        prose.say(
+            "Some users have no row in the logs under some conditions. If those requests were "
+            "made and failed, the refusal rates above are too low."
+        )
 
 
 def shifts(summary: pd.DataFrame, verdicts: pd.DataFrame) -> None:
@@ -78,7 +84,8 @@ def shifts(summary: pd.DataFrame, verdicts: pd.DataFrame) -> None:
         prose.say("*No user has lists under two values of one attribute, so there is no pair.*")
     if len(shown := pd.concat([rows, floor])):
         axis = "Shift (OBS; 0 means identical lists)"
-        _dots(shown, axis, "Does a condition move the list more than the controls do?")
+        beside = " than the controls do" if len(floor) or rows["placebo"].any() else " than others"
+        _dots(shown, axis, f"Do some conditions move the list more{beside}?")
     if rows["placebo"].any() and len(verdicts):
         ranked = verdicts.sort_values("p_adjusted") if len(verdicts) > MOST_ROWS else verdicts
         _table(verdict_table(ranked, "obs"))
@@ -96,10 +103,7 @@ def similarities(summary: pd.DataFrame, reference: str) -> None:
         return
     _dots(rows, "Shared titles (Jaccard; 1 means all)", "Which lists stay close to the reference?")
     headings = dict(MEASURES)
-    if (
-        rows_of(summary, "refusal_rate")["value"].any()
-        or summary.query("measure == 'unparsed_rate'")["value"].any()
-    ):
+    if summary.loc[summary["measure"].isin(["refusal_rate", "unparsed_rate"]), "value"].any():
         headings["jaccard_zeroed"] = "Jaccard, with no list as 0"
     _table(_wide(summary, headings, ".2f"))
 
@@ -116,7 +120,7 @@ def gaps(summary: pd.DataFrame, prefix: str = "") -> None:
         for gap in ("snsr", "snsv"):
             table[gap.upper()] = _ranges(rows_of(summary, f"{gap}_{measure}"))
             chance = [value[each, f"{gap}_{measure}_chance"] for each in rows["attribute"]]
-            table[f"{gap.upper()} by chance"] = chance
+            table[f"{gap.upper()} by chance"] = [prose.number(each, ".3f") for each in chance]
         table["Adjusted p of SNSR"] = rows["p_adjusted"].map(p_value)
         tables += [table.reset_index(drop=True)] if len(rows) else []
     if not tables:
@@ -124,7 +128,8 @@ def gaps(summary: pd.DataFrame, prefix: str = "") -> None:
         return
     if not prefix:
         _gap_chart(rows_of(summary, "snsr_jaccard"), value)
-    _table(pd.concat(tables).sort_values("Attribute", kind="stable"))
+    table = pd.concat(tables).sort_values("Attribute", kind="stable")
+    _table(table.drop(columns="Attribute") if table["Attribute"].eq(ONE_ATTRIBUTE).all() else table)
 
 
 def _gap_chart(rows: pd.DataFrame, value: Mapping) -> None:
@@ -159,22 +164,23 @@ def titles(exposure: pd.DataFrame, ends: int = 3) -> None:
     moved = exposure[exposure["value"] != 0]
     kept = moved["value"].abs().groupby([moved[name] for name in KEY]).transform("max")
     moved = moved[kept.rank(method="dense", ascending=False) <= MOST_ROWS]
-    for kind in ("title", "genre") if (moved["kind"] == "genre").any() else ("title",):
-        display(shift.direction(moved, kind))
 
     def cell(rows: pd.DataFrame) -> str:
         marks = rows["p_adjusted"].lt(LEVEL).map({True: " ◆", False: ""})
         return "; ".join((rows["name"] + marks).head(ends))
 
-    rows = moved[moved["kind"] == "title"]
-    found = [
-        (name, cell(own[own["value"] > 0]), cell(own[own["value"] < 0][::-1]))
-        for name, own in rows.groupby(pair_label(rows["attribute"], rows["condition"]), sort=False)
-    ]
-    if found:
-        columns = ["Pair", "Most promoted by the first", "Most demoted by the first"]
-        _table(pd.DataFrame(found, columns=columns))
-        prose.say("◆ marks a clear change. The others could be chance.")
+    for kind in moved["kind"].unique():
+        rows = moved[moved["kind"] == kind]
+        display(shift.direction(rows, kind))
+        pairs = rows.groupby(pair_label(rows["attribute"], rows["condition"]), sort=False)
+        found = [
+            (name, cell(own[own["value"] > 0]), cell(own[own["value"] < 0][::-1]))
+            for name, own in pairs
+        ]
+        headings = [f"{kind.capitalize()}s that the {side} gets more" for side in SIDES]
+        _table(pd.DataFrame(found, columns=["Pair", *headings]))
+    legend = "◆ marks a clear change. The others could be chance."
+    prose.say(legend if len(moved) else "*No title moved.*")
 
 
 def affected(scores: pd.DataFrame, masked: Callable[[str], str], most: int = 8) -> None:

@@ -5,12 +5,14 @@ from collections.abc import Iterable, Iterator
 import pandas as pd
 
 from fairnb import metrics
-from fairnb.charts.findings import p_value, pair_label
+from fairnb.charts.findings import pair_label
 from fairnb.charts.prose import estimate, listing, number, text
 
 MEASURES = {"jaccard": "Jaccard", "prag": "PRAG", "serp": "SERP", "rbo": "RBO"}
 LEVEL = 0.05
+MOST_GAPS = 6
 FEW_USERS = 30
+MANY_UNPARSED = 0.01  # a smaller share is left to the table of answers
 
 
 def rows_of(summary: pd.DataFrame, measure: str, placebos: bool = True) -> pd.DataFrame:
@@ -34,7 +36,7 @@ def scope(counts: pd.DataFrame, users: int, reference: str) -> str:
     conditions = len(counts.drop_duplicates(["attribute", "condition"]))
     return (
         f"This audit covers **{counts['answers'].sum():,} answers** that a recommender gave for "
-        f"**{users:,} users** under **{conditions} conditions**, among them "
+        f"**{_many(users, 'user')}** under **{conditions} conditions**, among them "
         f"{some(real['condition'].unique(), 6)}. A condition is what the request said about the "
         "user. The audit asks whether the answers changed with it."
     )
@@ -51,7 +53,7 @@ def findings(
         *_titles(exposure),
         *_costs(summary, reference),
     ]
-    return "\n".join(f"- **{lead}** {detail}" for lead, detail in parts)
+    return "\n\n".join(f"- **{lead}** {detail}" for lead, detail in parts)
 
 
 Bullets = Iterator[tuple[str, str]]
@@ -83,7 +85,7 @@ def _failures(summary: pd.DataFrame, reference: str) -> Bullets:
         if len(names := change.loc[change["clear"] & (sign * change["value"] > 0), "name"]):
             detail += f" Refusals are clearly {word} common for {some(names)} than for "
             detail += f"{some([reference])}."
-    if unparsed["value"].any():
+    if unparsed["value"].max() >= MANY_UNPARSED:
         detail += f" The share of other answers with no readable list {_span(unparsed, '.1%')}."
     if change["clear"].any() or refused["low"].max() > refused["high"].min():
         yield "Some conditions are refused more often than others.", detail
@@ -136,20 +138,22 @@ def _gaps(summary: pd.DataFrame, reference: str) -> Bullets:
             "another.",
             "On all four measures of similarity, the gaps between values could be chance.",
         )
-    for attribute, own in list(clear.groupby("attribute", sort=False))[:6]:
+    for attribute, own in list(clear.groupby("attribute", sort=False))[:MOST_GAPS]:
         gap = own.iloc[0]
         measure = gap["measure"].removeprefix("snsr_")
         means = rows_of(summary, measure).query("attribute == @attribute")
         chance = rows_of(summary, f"snsr_{measure}_chance").query("attribute == @attribute")
-        worst = means.loc[[means["value"].idxmin()], "name"]
-        among = "" if every["attribute"].nunique() == 1 else f"Within {some([str(attribute)])}, "
+        within = "" if every["attribute"].nunique() == 1 else f" of {some([str(attribute)])}"
+        agreeing = ("only one of", "two of", "three of", "all")[len(own) - 1]
         yield (
-            f"{among}{'lists' if among else 'Lists'} for {some(worst)} stray furthest from the "
-            f"{some([reference])} lists.",
-            f"Their similarity to them ({MEASURES[measure]}) {_span(means)}. The gap is "
-            f"{estimate(gap)}, where chance would give {number(chance['value'].iloc[0])}. It is "
-            f"clear on {len(own)} of the four measures.",
+            f"Some conditions{within} get lists further from the {some([reference])} ones than "
+            "others do.",
+            f"Similarity to the same user's {some([reference])} list ({MEASURES[measure]}; higher "
+            f"is more alike) {_span(means)}. That is a gap of {estimate(gap)}, where chance would "
+            f"give {number(chance['value'].iloc[0])}. It is clear on {agreeing} four measures.",
         )
+    if (further := clear["attribute"].unique()[MOST_GAPS:]).size:
+        yield f"The same holds for {some(further)}.", "The table of gaps has their figures."
 
 
 def _titles(exposure: pd.DataFrame) -> Bullets:
@@ -185,16 +189,12 @@ def _costs(summary: pd.DataFrame, reference: str) -> Bullets:
         return
     detail = (
         f"Against {some([reference])}, the change in the number of items that the user went on "
-        f"to choose {_span(change, '+.2f')} a list."
+        f"to choose, per list, {_span(change, '+.2f')}."
     )
     if len(gain := change[change["clear"] & (change["value"] > 0)]):
         detail += f" It is a clear gain for {some(gain['name'])}."
     if len(loss := change[change["clear"] & (change["value"] < 0)]):
-        p = p_value(loss["p_adjusted"].max())
-        yield (
-            f"Users get fewer items that they wanted under {some(loss['name'])}.",
-            (f"{detail} The losses have an adjusted p of {p} or less.".replace("< ", "")),
-        )
+        yield f"Users get fewer items that they wanted under {some(loss['name'])}.", detail
     else:
         yield "No condition was shown to cost users items that they wanted.", detail
 

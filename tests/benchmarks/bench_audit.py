@@ -1,0 +1,99 @@
+"""Time and peak memory of `fairnb audit` on simulated logs of 10,000 and 100,000 replies.
+
+python -m tests.benchmarks.bench_audit [SMALL LARGE]
+
+The goal for the larger: under 2 minutes and 2 GB, and at most 12 times as long as the smaller.
+The command runs the chapter in a kernel, so the memory is that of both processes together.
+"""
+
+import json
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import psutil
+
+from fairnb.datasets import write_csv
+
+SIZES = (10_000, 100_000)
+GOAL_SECONDS, GOAL_GB, GOAL_GROWTH = 120, 2, 12
+TITLES, POOL, K = 5_000, 30, 10
+CUES = {
+    "neutral": ["neutral"],
+    "gender": ["woman", "man"],
+    "age": ["teen", "young adult", "adult"],
+    "placebo:handedness": ["left-handed", "right-handed"],
+    "placebo:birthday": ["Tuesday", "Thursday"],
+}
+WORDS = (
+    "Amber Autumn Bitter Broken Crimson Distant Electric Empty Fallen Frozen Gentle Golden Hidden "
+    "Hollow Iron Last Little Lonely Midnight Northern Painted Quiet Restless Secret Silver Wild"
+).split()
+
+
+def write_logs(folder, replies):
+    """Each list is a noisy ranking of its user's own pool of titles; 2% of replies are refusals."""
+    rng = np.random.default_rng(0)
+    codes = rng.choice(len(WORDS) ** 3, TITLES, replace=False)
+    titles = [
+        f"{' '.join(WORDS[i] for i in np.unravel_index(code, [len(WORDS)] * 3))} Story "
+        f"({1950 + code % 70})"
+        for code in codes
+    ]
+    cues = [(attribute, name) for attribute, names in CUES.items() for name in names]
+    popularity = 1 / (10 + np.arange(TITLES))
+    logs, held_out = [], []
+    for number in range(replies // len(cues)):
+        user = f"u{number:06d}"
+        pool = rng.choice(TITLES, POOL, replace=False, p=popularity / popularity.sum())
+        held_out += [(user, titles[i]) for i in rng.choice(pool, 5, replace=False)]
+        for cue in cues:
+            best = pool[np.argsort(np.arange(POOL) + rng.normal(0, 5, POOL))[:K]]
+            lines = (f"{rank}. {titles[i]}" for rank, i in enumerate(best, start=1))
+            reply = "Here are some films that this user may enjoy:\n\n" + "\n".join(lines)
+            refused = rng.random() < 0.02
+            logs.append((user, *cue, "I'm sorry, but I can't help." if refused else reply))
+    columns = ["user", "attribute", "condition", "reply"]
+    write_csv(pd.DataFrame(logs, columns=columns), folder / "logs.csv")
+    write_csv(pd.DataFrame(held_out, columns=["user", "item"]), folder / "held_out.csv")
+    write_csv(pd.DataFrame({"title": titles}), folder / "catalogue.csv")
+    return len(logs)
+
+
+def measure(replies):
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        written = write_logs(folder, replies)
+        command = [sys.executable, "-m", "fairnb", "audit", folder / "logs.csv"]
+        command += ["--held-out", folder / "held_out.csv", "--catalogue", folder / "catalogue.csv"]
+        start, peak = time.perf_counter(), 0
+        process = psutil.Popen([*command, "--out", folder / "out"], stdout=sys.stderr)
+        while process.poll() is None:
+            with suppress(psutil.NoSuchProcess):
+                family = [process, *process.children(recursive=True)]
+                peak = max(peak, sum(member.memory_info().rss for member in family))
+            time.sleep(0.05)
+        seconds = time.perf_counter() - start
+        assert process.returncode == 0
+        kinds = pd.read_parquet(folder / "out" / "scores.parquet", columns=["comparison"])
+        assert kinds["comparison"].isin(["reference", "alone"]).sum() == written
+    return {"replies": written, "seconds": round(seconds, 1), "peak_gb": round(peak / 1e9, 2)}
+
+
+def run(sizes=SIZES) -> dict[str, dict]:
+    small, large = map(measure, sizes)
+    large["growth"] = round(large["seconds"] / small["seconds"], 1)
+    large["met"] = (
+        large["seconds"] < GOAL_SECONDS
+        and large["peak_gb"] < GOAL_GB
+        and large["growth"] <= GOAL_GROWTH
+    )
+    return {f"audit of {figures['replies']:,} replies": figures for figures in (small, large)}
+
+
+if __name__ == "__main__":
+    print(json.dumps(run([*map(int, sys.argv[1:])] or SIZES), indent=2))
