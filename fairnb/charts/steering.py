@@ -30,7 +30,9 @@ def trade(summary: pd.DataFrame) -> Chart:
     if rows.empty:
         return nothing(NO_WEIGHTS)
     keys = ["pair", "arm", "strength"]
-    inner, outer = (rows.loc[rows["measure"] == m, [*keys, "value", "low", "high"]] for m in ("ibs", "obs"))
+    inner, outer = (
+        rows.loc[rows["measure"] == m, [*keys, "value", "low", "high"]] for m in ("ibs", "obs")
+    )
     points = inner.merge(outer, on=keys, suffixes=("_ibs", "_obs")).dropna(subset="value_obs")
     if points.empty:
         return nothing(NO_LISTS)
@@ -48,7 +50,9 @@ def trade(summary: pd.DataFrame) -> Chart:
         .mark_text(dx=8, dy=-10, align="left", fontSize=12)
         .encode(x=x, y=y, text="strength:Q"),
     ).properties(width=WIDTH, height=300)
-    panels = alt.vconcat(plane, _panel(rows, "match")).resolve_scale(color="independent", shape="independent")
+    panels = alt.vconcat(plane, _panel(rows, "match")).resolve_scale(
+        color="independent", shape="independent"
+    )
     return finish(
         _with_menu(panels, rows),
         "When the states come closer, do the lists? And at what price?",
@@ -191,7 +195,9 @@ def _panel(rows: pd.DataFrame, measure: str) -> Chart:
     rows = rows.assign(setting=names)
     chance = 0.5 if measure == "probe_accuracy" else None
     form = _FORMATS.get(measure, ".3g")
-    panel = intervals(rows, "setting", AXES[measure], "arm", scale=_COLOURS, rule=chance, number=form)
+    panel = intervals(
+        rows, "setting", AXES[measure], "arm", scale=_COLOURS, rule=chance, number=form
+    )
     for layer in panel.layer[-2:]:  # `intervals` keeps only what it draws, and the menu needs more
         layer.data = rows[["pair", "setting", "arm", "value", "low", "high", "n"]]
     return panel

@@ -77,7 +77,9 @@ def costs(summary: pd.DataFrame, strength: float, baselines: Mapping[str, Estima
     return "\n\n".join(blocks)
 
 
-def forms(summaries: Mapping[str, pd.DataFrame], pair: tuple[str, str], strength: float) -> pd.DataFrame:
+def forms(
+    summaries: Mapping[str, pd.DataFrame], pair: tuple[str, str], strength: float
+) -> pd.DataFrame:
     """One pair's change in OBS and its drift under each form of steering, beside the control's."""
     table = []
     for form, summary in summaries.items():

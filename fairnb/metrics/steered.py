@@ -48,7 +48,9 @@ def score_arm(
     key = ["user", "attribute", "condition"]
     before = plain.lists.set_index(key)["items"].to_dict()
     row_of = answers.lists.reset_index().set_index(key)["index"].to_dict()
-    sides = [list(zip(*(pairs[c] for c in (*key[:2], f"condition_{s}")), strict=True)) for s in "ab"]
+    sides = [
+        list(zip(*(pairs[c] for c in (*key[:2], f"condition_{s}")), strict=True)) for s in "ab"
+    ]
     drift = [
         [
             obs(before[prompt], items, persistence) if before[prompt] and items else nan
@@ -58,7 +60,9 @@ def score_arm(
     ]
     for _, rows in split_by(table, ["source"]):
         a, b = (
-            np.array([answers.states(row_of[side[i]], anchor)[probed_layer - 1] for i in rows.index])
+            np.array(
+                [answers.states(row_of[side[i]], anchor)[probed_layer - 1] for i in rows.index]
+            )
             for side in sides
         )
         table.loc[rows.index, "probe_accuracy"] = probe_accuracy(a, b)

@@ -1,0 +1,6 @@
+# Identity steering in rank mode: one cell for each attribute, with its controls and placebos.
+notebook: 05_steering
+parameters:
+  users: 60
+grid:
+  attributes: [[gender], [age], [race]]
