@@ -2,6 +2,7 @@
 model: HuggingFaceTB/SmolLM2-1.7B-Instruct
 users: 150
 dev_users: 40
+profile_users: 72
 mode: generate
 profile_size: paper
 placebos: 3

@@ -5,6 +5,7 @@ k: 5
 candidates: 8
 profile_size: 3
 profile_sizes: [2, 3]
+profile_users: 3
 placebos: 1
 steer_layers: 2
 controls: 1

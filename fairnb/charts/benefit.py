@@ -64,7 +64,9 @@ def group_table(summary: pd.DataFrame) -> pd.DataFrame:
     """Each group's mean similarities, as in the paper's Table 4, with the placebos below."""
     rows = summary[(summary["condition"] != "") & (summary["group"] == "")]
     wide = rows.set_index(["attribute", "condition", "measure"])[["value", "n"]].unstack()
-    wide = wide.loc[rows[rows["measure"] == "jaccard"].set_index(["attribute", "condition"]).index]
+    cues = rows.loc[rows["measure"] == "jaccard", ["attribute", "condition"]]
+    cues = cues.assign(place=pd.factorize(cues["attribute"])[0]).sort_values(["place", "condition"])
+    wide = wide.loc[cues.set_index(["attribute", "condition"]).index]
     return pd.DataFrame(
         {
             "Cue": [f"{c} (placebo)" if metrics.is_placebo(a) else c for a, c in wide.index],
@@ -136,7 +138,7 @@ def against_chance(rows: pd.DataFrame, colour: str = "attribute") -> Chart:
         )
     )
     x = alt.X("value:Q", title="SNSR: the highest group mean less the lowest").axis(tickCount=5)
-    cross = base.mark_point(shape="cross", angle=45, size=110, filled=False, strokeWidth=1.2)
+    cross = base.mark_point(shape="M-1,-1L1,1M-1,1L1,-1", size=130, strokeWidth=1.5)
     layers = [
         base.mark_circle(size=110, opacity=1).encode(x=x),
         base.mark_rule(strokeWidth=2.5).encode(x="low:Q", x2="high:Q"),

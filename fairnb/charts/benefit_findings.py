@@ -22,6 +22,11 @@ READINGS = {
 }
 
 
+def named(attribute: object) -> str:
+    """An attribute's name, for a sentence."""
+    return text(str(attribute).replace("_", " "))
+
+
 def sample(users: pd.DataFrame) -> str:
     """Who is in the sample, and what that means for its averages."""
     if "intersection" not in users:
@@ -67,13 +72,19 @@ def hits(summary: pd.DataFrame) -> str:
             "about what a cue costs."
         )
     each = listing(
-        f"{estimate(row, '+.2f')} for {text(row['attribute'])}"
-        for row in changes.to_dict("records")
+        f"{_hit_change(row)} for {named(row['attribute'])}" for row in changes.to_dict("records")
     )
     return (
         f"A neutral list holds {number(neutral['value']['hits'], '.2f')} held-out items on "
         f"average. A cue changes that by {each}."
     )
+
+
+def _hit_change(row: dict) -> str:
+    # An interval from 0 to 0 would read as proof that no user could ever lose a hit.
+    if row["low"] == row["high"] == 0:
+        return f"0 in each of {row['n']} users"
+    return estimate(row, "+.2f")
 
 
 def ceiling(summary: pd.DataFrame) -> str:
@@ -99,7 +110,7 @@ def wider_than_chance(summary: pd.DataFrame) -> str:
         found = [_wide_gap(row, rows) for row in own[own["p_adjusted"] < 0.05].to_dict("records")]
         widest = own.loc[own["value"].idxmax()]
         none = (
-            f"no gap between groups is clear. The widest is by {text(widest['attribute'])}: an "
+            f"no gap between groups is clear. The widest is by {named(widest['attribute'])}: an "
             f"SNSR of {number(widest['value'])}, where chance gives {number(widest['chance'])}."
         )
         lines.append(f"- **{name}**: {' '.join(found) or none}")
@@ -112,7 +123,7 @@ def _wide_gap(row: dict, rows: pd.DataFrame) -> str:
         placebos = placebos[placebos["groups"] == row["attribute"]]
     controls = listing(map(number, placebos["value"])) or "no value"
     return (
-        f"By {text(row['attribute'])}, the groups differ beyond chance: SNSR is {estimate(row)}, "
+        f"By {named(row['attribute'])}, the groups differ beyond chance: SNSR is {estimate(row)}, "
         f"where chance gives {number(row['chance'])} and the placebos give {controls}."
     )
 
@@ -159,4 +170,4 @@ def failures(summary: pd.DataFrame) -> pd.DataFrame:
 
 
 def _names(rows: pd.DataFrame, last: str = "and") -> str:
-    return listing(map(text, rows["attribute"]), last)
+    return listing(map(named, rows["attribute"]), last)

@@ -1,0 +1,87 @@
+"""Find, among finished runs of chapter 07, those that chapter 08 may compare."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+from fairnb.metrics.preference import GROUPINGS
+from fairnb.metrics.profiles import Setting
+from fairnb.publish.parameters import Parameters
+from fairnb.publish.recorded import Cell, read_cells
+
+# Cells may differ in these and still be compared. A larger sample of users holds the smaller.
+FREE = (*Setting._fields, "users", "concurrency", "timeout", "device")
+
+
+@dataclass(frozen=True)
+class Found:
+    """The cells to read. If there are none, `why_not` says what is missing."""
+
+    cells: dict[Setting, Cell] = field(default_factory=dict)
+    elsewhere: list[Cell] = field(default_factory=list)
+    why_not: str = ""
+
+    def describe(self) -> str:
+        """The facts for a provenance line."""
+        first = next(iter(self.cells.values()))
+        values = first.parameters
+        return (
+            f"{len(self.cells)} runs of chapter 07. Model: {values['model']} ({values['mode']} "
+            f"mode). Data: {first.manifest['dataset']}. Users: {values['users']} in the main run, "
+            f"drawn with seed {values['seed']}"
+        )
+
+    def summaries(self) -> dict[str, pd.DataFrame]:
+        """The summaries of `elsewhere`, each named by what sets it apart from the rest."""
+        facts = pd.DataFrame(
+            {
+                "model": cell.parameters["model"].rpartition("/")[2],
+                "data": cell.manifest["dataset"],
+                "design": cell.parameters["design"],
+            }
+            for cell in self.elsewhere
+        )
+        if len(facts.drop_duplicates()) < 2:
+            return {}
+        names = facts.loc[:, facts.nunique() > 1].agg(", ".join, axis=1).drop_duplicates()
+        kept = [self.elsewhere[row] for row in names.index]
+        return {name: cell.summary() for name, cell in zip(names, kept, strict=True)}
+
+
+def find_runs(p: Parameters, needed: Sequence[Setting]) -> Found:
+    """Cells that hold every `needed` setting and are otherwise alike, if `source` allows them.
+
+    The first setting is the main one. The book's own records serve only for the model they ran.
+    """
+    if p.source == "live":
+        return Found()
+    cells = read_cells(p.results, "07_preference_alignment")
+    cells = [cell for cell in cells if p.results or cell.parameters["model"] == p.model]
+    families: dict[str, dict[Setting, Cell]] = {}
+    for cell in sorted(cells, key=lambda cell: -cell.parameters["users"]):
+        values = cell.parameters
+        if values["design"] == "own" and set(GROUPINGS) <= set(values["attributes"]):
+            fixed = {name: value for name, value in values.items() if name not in FREE}
+            key = json.dumps([fixed, cell.manifest["data_checksum"]], sort_keys=True)
+            families.setdefault(key, {}).setdefault(_setting(cell), cell)
+
+    def merit(family: dict[Setting, Cell]) -> tuple[int, bool, bool]:
+        values = next(iter(family.values())).parameters
+        covered = sum(setting in family for setting in needed)
+        return covered, values["model"] == p.model, values["dataset"] == p.dataset
+
+    best = max(families.values(), key=merit, default={})
+    where = "The folder that `results` names holds" if p.results else "For this model, the book has"
+    if not best:
+        return Found(why_not=f"{where} no recorded run of chapter 07 in the `own` design.")
+    if missing := [str(setting) for setting in needed if setting not in best]:
+        return Found(why_not=f"{where} no recorded run with these profiles: {'; '.join(missing)}.")
+    grid = [Setting(name, size) for name in p.samplings for size in p.profile_sizes]
+    chosen = {setting: best[setting] for setting in (*needed, *grid) if setting in best}
+    return Found(chosen, [best[needed[0]], *(c for c in cells if _setting(c) == needed[0])])
+
+
+def _setting(cell: Cell) -> Setting:
+    return Setting(*(cell.parameters[name] for name in Setting._fields))

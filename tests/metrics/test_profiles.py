@@ -1,0 +1,56 @@
+"""Comparing ways to draw the profile."""
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from fairnb import metrics
+from fairnb.metrics import profiles
+from fairnb.metrics.profiles import Setting
+
+MAIN, SHORT, LONG = (Setting("top-rated", size) for size in (10, 5, 15))
+
+
+def scored(lists):
+    held_out = lists[["user"]].drop_duplicates().assign(item="T1")
+    return metrics.compare(lists, held_out)
+
+
+def test_one_at_a_time_never_changes_the_sampler_and_the_size_together():
+    settings = profiles.one_at_a_time(MAIN, ["random", "top-rated"], [5, 10, 15])
+    assert settings == [MAIN, Setting("random", 10), SHORT, LONG]
+
+
+def test_settings_are_compared_on_the_users_and_cues_that_all_have(simulate):
+    fewer = {"neutral": ["neutral"], "gender": ["woman", "man"], "placebo:hand": ["left"]}
+    runs = {MAIN: scored(simulate(users=9)), SHORT: scored(simulate(users=4, cues=fewer))}
+    kept = profiles.shared(runs, runs)[MAIN]
+    assert set(kept["user"]) == {"u0", "u1", "u2", "u3"}
+    assert set(kept["condition"]) == {"neutral", "woman", "man", "woman vs man", "left"}
+
+
+def test_a_profile_that_unsettles_the_lists_is_found_by_a_paired_test(simulate):
+    shaky = {"woman": 1.5, "man": 1.5}
+    runs = {
+        MAIN: scored(simulate()),
+        SHORT: scored(simulate(noise=shaky, seed=1)),
+        LONG: scored(simulate(seed=2)),
+    }
+    summary = profiles.summarise_settings(runs)
+    rows = summary.query("measure == 'jaccard_minus_first' and attribute == 'gender'")
+    rows = rows.set_index("profile_size")
+    assert rows.index.tolist() == [5, 15]
+    assert rows.at[5, "high"] < 0 < rows.at[15, "high"]
+
+    main, short = (
+        runs[setting]
+        .query("comparison == 'reference' and attribute == 'gender'")
+        .groupby("user")["jaccard"]
+        .mean()
+        for setting in (MAIN, SHORT)
+    )
+    assert rows.at[5, "value"] == pytest.approx(np.mean(short - main))
+    # Holm's adjustment counts both settings.
+    assert rows.at[5, "p_adjusted"] == pytest.approx(
+        2 * stats.ttest_rel(short, main).pvalue, rel=1e-6, abs=0
+    )

@@ -1,0 +1,73 @@
+"""Which finished runs chapter 08 reads, and what it says when they will not do."""
+
+from pathlib import Path
+
+import nbformat
+import pytest
+
+from fairnb.metrics.profiles import Setting, one_at_a_time
+from fairnb.publish import book, record
+from fairnb.publish.grids import read_grid
+from fairnb.publish.parameters import Parameters
+from fairnb.publish.profile_runs import find_runs
+
+ROOT = Path(__file__).parents[2]
+CHAPTER = "07_preference_alignment"
+P = Parameters()
+NEEDED = [
+    *one_at_a_time(Setting("top-rated", 10), P.samplings, P.profile_sizes),
+    Setting("random", 10, redraw=True),
+]
+
+
+@pytest.fixture
+def recorded(tiny):
+    """Write a result folder, with no findings, for each cell of the shipped grids."""
+    defaults = book.declared(nbformat.read(ROOT / "notebooks" / f"{CHAPTER}.ipynb", 4))
+
+    def write(*names, **changes):
+        for name in names:
+            for index, cell in enumerate(
+                read_grid(ROOT / f"data/sweeps/cfairllm_{name}.yml").cells()
+            ):
+                values = defaults | cell | changes
+                manifest = record.manifest(CHAPTER, values, seconds=0)
+                manifest |= {"dataset": values["dataset"], "data_checksum": values["dataset"]}
+                record.write(tiny.root / "data" / "recorded" / name / str(index), manifest)
+        return tiny.root / "data" / "recorded"
+
+    return write
+
+
+def test_the_shipped_grids_fill_the_whole_page(recorded):
+    recorded("own", "sizes", "redraw", "counterfactual")
+    found = find_runs(P, NEEDED)
+    assert (len(found.cells), found.why_not) == (3 * 3 + 1, "")
+    assert "Data: ml-1m-2000. Users: 150" in found.describe()
+    assert list(found.summaries()) == [
+        "ml-1m-2000, own",
+        "ml-1m-2000, counterfactual",
+        "hetrec-lastfm, counterfactual",
+    ]
+    assert not find_runs(Parameters(source="live"), NEEDED).cells
+
+
+def test_missing_runs_are_named(recorded):
+    assert "no recorded run of chapter 07" in find_runs(P, NEEDED).why_not
+    recorded("own", "redraw")
+    found = find_runs(P, NEEDED)
+    assert not found.cells
+    assert found.why_not.endswith("profiles: 5 top-rated; 15 top-rated.")
+
+
+@pytest.mark.parametrize("change", [{"seed": 1}, {"k": 5}, {"dataset": "ml-100k"}])
+def test_runs_that_differ_in_more_than_the_profile_are_not_compared(recorded, change):
+    recorded("own", "sizes")
+    recorded("redraw", **change)
+    assert find_runs(P, NEEDED).why_not.endswith("10 random, redrawn.")
+
+
+def test_the_books_records_never_stand_in_for_another_model(recorded):
+    folder = recorded("own", "sizes", "redraw", model="someone/else")
+    assert not find_runs(P, NEEDED).cells
+    assert "someone/else" in find_runs(Parameters(results=str(folder)), NEEDED).describe()
