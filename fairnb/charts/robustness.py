@@ -1,4 +1,4 @@
-"""Figures and sentences that follow a finding across choices (chapter 09) or runs (chapter 11)."""
+"""Figures and sentences that follow a finding across choices, for chapter 09."""
 
 import altair as alt
 import pandas as pd
@@ -16,7 +16,7 @@ FINDINGS = {
 READINGS = {"above": "clearly above 0", "unclear": "could be chance", "below": "clearly below 0"}
 
 
-def across(readings: pd.DataFrame, label: str, title: str, by_attribute: bool = True) -> Chart:
+def across(readings: pd.DataFrame, label: str, title: str) -> Chart:
     """One finding's estimate for each `label`, from `variants.readings`, with menus."""
     rows = readings.dropna(subset="value")
     if rows.empty:
@@ -25,7 +25,7 @@ def across(readings: pd.DataFrame, label: str, title: str, by_attribute: bool = 
     shown = [label, "finding", "attribute", "condition", "value", "low", "high", "test", "n"]
     base = alt.Chart(rows[shown])
     menus = []
-    for field in ("finding", "attribute") if by_attribute else ("finding",):
+    for field in ("finding", "attribute"):
         menus.append(choice(field, rows[field]))
         base = base.transform_filter(alt.datum[field] == menus[-1])
     figures = [alt.Tooltip(name, format=".2f") for name in ("value", "low", "high")]
@@ -42,7 +42,7 @@ def across(readings: pd.DataFrame, label: str, title: str, by_attribute: bool = 
     )
     lines = base.mark_rule(strokeWidth=2).encode(x="low:Q", x2="high:Q")
     zero = alt.Chart(pd.DataFrame({"value": [0]})).mark_rule(color=GREY, strokeDash=[4, 4])
-    most = rows.groupby(["finding", "attribute"] if by_attribute else "finding")[label].nunique()
+    most = rows.groupby(["finding", "attribute"])[label].nunique()
     return finish(
         alt.layer(dots, lines, zero.encode(x="value:Q"))
         .add_params(*menus)
@@ -82,13 +82,14 @@ def anchor_table(summary: pd.DataFrame) -> pd.DataFrame:
 def survivors(readings: pd.DataFrame) -> str:
     """For each finding: its reading under the main setting, and the variants that change it."""
     lines = []
-    rows = readings.assign(name=subjects(readings[readings["choice"] == "main"], "condition"))
-    for _, main in rows[rows["choice"] == "main"].sort_values("attribute").iterrows():
-        same = rows[(rows["measure"] == main["measure"]) & (rows["choice"] != "main")]
+    mains = readings[readings["choice"] == "main"]
+    mains = mains.assign(name=subjects(mains, "condition")).sort_values("attribute", kind="stable")
+    for _, main in mains.iterrows():
+        same = readings[(readings["measure"] == main["measure"]) & (readings["choice"] != "main")]
         worded = (same["choice"] == "wording") & (same["attribute"] == main["attribute"])
         others = same[worded | (same["condition"] == main["condition"])]
         changed = others[others["reading"] != main["reading"]]
-        fate = f"**The same under all {len(others)} variants.**"
+        fate = f"**The same under all {len(others)} variants.**" if len(others) else ""
         if len(changed):
             which = [
                 f"{READINGS[reading]} under {listing(map(text, own['variant']))}"

@@ -35,7 +35,8 @@ def colours(names: Iterable[str], controls: Iterable[str] = ()) -> alt.Scale:
 def finish(chart: Chart, title: str, subtitle: str, description: str = "") -> Chart:
     """Add the title (what to look for), the subtitle (how to read it) and a text description."""
     heading = alt.Title(textwrap.wrap(title, 75), subtitle=textwrap.wrap(subtitle, 95))
-    return chart.properties(title=heading, description=description or f"{title}. {subtitle}")
+    stop = "" if title.endswith(("?", ".")) else "."
+    return chart.properties(title=heading, description=description or f"{title}{stop} {subtitle}")
 
 
 def nothing(reason: str) -> Markdown:

@@ -74,7 +74,6 @@ __all__ = [
     "joint_otsu",
     "layer_weights",
     "level",
-    "level",
     "match",
     "mean_interval",
     "minus_placebo",

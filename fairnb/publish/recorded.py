@@ -1,6 +1,7 @@
 """Read finished runs: the book's recorded ones, or the folder of a sweep of one's own."""
 
 import json
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,8 +11,11 @@ import pandas as pd
 from fairnb.datasets import read_table
 from fairnb.messages import InputError
 from fairnb.metrics import SUMMARY_COLUMNS, summary_table
+from fairnb.metrics.claims import SETTING
 from fairnb.paths import data_file
 from fairnb.publish.record import FORMAT
+
+UNNAMED = ("out", "users", "dev_users", "placebos", "revision", "device", "endpoint")
 
 
 @dataclass(frozen=True)
@@ -57,6 +61,39 @@ def read_cells(results: str | Path = "", *notebooks: str) -> list[Cell]:
             "Give the --out folder of `fairnb sweep` or `fairnb run`."
         )
     return [cell for cell in cells if not notebooks or cell.notebook in notebooks]
+
+
+def stack(cells: list[Cell]) -> pd.DataFrame:
+    """The cells' summaries in one table, with `notebook`, the main parameters and a `run` label.
+
+    A label is the data set, and whatever sets the run apart from most others of its chapter.
+    """
+    names = ["notebook", "users", *SETTING]
+    table = pd.DataFrame([{"notebook": c.notebook, **c.parameters} for c in cells], dtype=object)
+    tables, labels = [], Counter[str]()
+    for index, cell in enumerate(cells):
+        peers = table[table["notebook"] == cell.notebook].map(_word)
+        usual, own = (
+            peers.agg(lambda values: Counter(values).most_common(1)[0][0]),
+            peers.loc[index],
+        )
+        apart = own[(own != usual) & (own != "")].drop(["dataset", *UNNAMED], errors="ignore")
+        words = [own.get("dataset", ""), *(f"{name} {value}" for name, value in apart.items())]
+        label = f"{cell.notebook[:2]} {', '.join(filter(None, words))}".strip()
+        labels[label] += 1
+        label += f" ({labels[label]})" * (labels[label] > 1)
+        facts = {name: own.get(name, "") for name in names}
+        tables.append(cell.summary().assign(run=label, **facts))
+    empty = (
+        summary_table([]).assign(**dict.fromkeys(["run", *names], "")).astype({"dataset": "str"})
+    )
+    return pd.concat([empty, *tables], ignore_index=True)
+
+
+def _word(value: Any) -> str:
+    if isinstance(value, list):
+        return "+".join(map(str, value))
+    return "" if pd.isna(value) else str(value).rpartition("/")[2]
 
 
 def read_summary(file: Path) -> pd.DataFrame:

@@ -1,0 +1,120 @@
+"""Chapter 11's figures and sentences: many runs at once."""
+
+import altair as alt
+import pandas as pd
+
+from fairnb.charts.prose import listing, text
+from fairnb.charts.theme import GREY, WIDTH, Chart, choice, colours, finish, nothing
+from fairnb.metrics.claims import CLAIMS
+
+BROWSED = {
+    "obs": "OBS",
+    "ibs": "IBS",
+    "roa": "ROA",
+    "q4": "Share in Q4",
+    "jaccard": "β_item (Jaccard)",
+    "pref_jaccard": "β_pref (Jaccard)",
+    "snsr_jaccard": "SNSR (Jaccard)",
+    "match": "Match@k",
+    "refusal_rate": "Refusal rate",
+}
+_CONTROLS = {"ibs_placebo": "ibs", "q4_placebo": "q4", "snsr_jaccard_chance": "snsr_jaccard"}
+
+
+def inventory(runs: pd.DataFrame) -> pd.DataFrame:
+    """What was run, for a reader."""
+    rows = runs.drop_duplicates("run")[["run", "notebook", "model", "mode", "users"]]
+    rows = rows.assign(notebook=rows["notebook"].str.partition("_")[0] if len(rows) else "")
+    return rows.set_axis(["Run", "Chapter", "Model", "Mode", "Users"], axis=1)
+
+
+def browser(runs: pd.DataFrame) -> Chart:
+    """Any run's main measures beside their controls, with menus."""
+    rows = runs[runs["measure"].isin([*BROWSED, *_CONTROLS]) & (runs["group"] == "")]
+    rows = rows.dropna(subset="value")
+    if rows.empty:
+        return nothing("there is no run to show")
+    control = rows["measure"].isin(_CONTROLS)
+    names = rows["condition"].where(rows["condition"] != "", rows["attribute"])
+    names += (
+        rows["measure"].map({name: f": {name.split('_')[-1]}" for name in _CONTROLS}).fillna("")
+    )
+    kind = rows["attribute"].mask(control, "placebo")
+    for name in rows.filter(["source", "arm", "strength"]):  # the steering chapters' settings
+        names += (", " + rows[name]).where(rows[name].fillna("") != "", "")
+    if "arm" in rows:
+        kind = kind.mask(rows["arm"].fillna("").str.contains("random|permuted|other"), "placebo")
+    measure = rows["measure"].replace(_CONTROLS).map(BROWSED)
+    rows = rows.assign(name=names, kind=kind, shown=rows["run"] + " · " + measure)
+    rows = rows.iloc[measure.map(list(BROWSED.values()).index).argsort(kind="stable")]
+    rows = rows[["shown", "name", "kind", "value", "low", "high", "n"]]
+    menu = choice("shown", rows["shown"], label="Run and measure")
+    figures = [alt.Tooltip(name, format=".3g") for name in ("value", "low", "high")]
+    base = (
+        alt.Chart(rows.drop_duplicates(["shown", "name"]))
+        .transform_filter(alt.datum.shown == menu)
+        .encode(
+            y=alt.Y("name:N", sort=None, title=None),
+            color=alt.Color("kind:N", scale=colours(rows["kind"], ["neutral"]), legend=None),
+            tooltip=["name", *figures, "n"],
+        )
+    )
+    x = alt.X("value:Q", title="The chosen measure").axis(tickCount=5)
+    chart = base.mark_circle(size=100, opacity=1).encode(x=x)
+    chart += base.mark_rule(strokeWidth=2).encode(x="low:Q", x2="high:Q")
+    return finish(
+        chart.add_params(menu).properties(width=WIDTH, height=alt.Step(24)),
+        "Every run, one measure at a time",
+        "With 95% intervals. Placebos and other controls are grey.",
+    )
+
+
+def across(readings: pd.DataFrame, measure: str, title: str, axis: str, line: float = 0) -> Chart:
+    """One finding in every run, a row for each attribute."""
+    rows = readings[readings["measure"] == measure].dropna(subset="value")
+    if rows.empty:
+        return nothing("no run of chapter 03 or 04 has this measure")
+    figures = [alt.Tooltip(name, format=".2f") for name in ("value", "low", "high")]
+    base = alt.Chart(rows[["run", "attribute", "condition", "value", "low", "high", "n"]]).encode(
+        y=alt.Y("run:N", sort=None, title=None),
+        yOffset=alt.YOffset("condition:N", sort=None),
+        color=alt.Color("attribute:N", scale=colours(rows["attribute"]), title=None),
+        tooltip=["run", "condition", *figures, "n"],
+    )
+    dots = base.mark_circle(size=80, opacity=1).encode(x=alt.X("value:Q", title=axis))
+    lines = base.mark_rule(strokeWidth=2).encode(x="low:Q", x2="high:Q")
+    rule = alt.Chart(pd.DataFrame({"value": [line]})).mark_rule(color=GREY, strokeDash=[4, 4])
+    height = rows["run"].nunique() * (14 * rows["condition"].nunique() + 18)
+    chart = alt.layer(dots, lines, rule.encode(x="value:Q")).properties(width=WIDTH, height=height)
+    return finish(chart, title, "With 95% intervals.")
+
+
+def claim_table(verdicts: pd.DataFrame) -> pd.DataFrame:
+    """`claims.judge`, for a reader."""
+    return verdicts.assign(claim=verdicts["claim"].map(CLAIMS)).rename(columns=str.capitalize)
+
+
+def headline(readings: pd.DataFrame) -> str:
+    """In how many runs each attribute beats every placebo, and how ROA ranges."""
+    lines = []
+    for measure, what in (("obs_minus_placebo", "list"), ("ibs_minus_placebo", "hidden state")):
+        rows = readings[readings["measure"] == measure]
+        each = [
+            f"{(own['reading'] == 'above').sum()} of {len(own)} for {text(name)}"
+            for name, own in rows.groupby("attribute", sort=False)
+        ]
+        if each:
+            lines.append(
+                f"- Runs in which the cue moved the **{what}** more than every placebo: "
+                f"{listing(each)}."
+            )
+    if len(roa := readings[readings["measure"] == "roa"]):
+        low, high = (
+            f"{x:.2f}".replace("-", "\N{MINUS SIGN}") for x in roa["value"].agg(["min", "max"])
+        )
+        lines.append(
+            f"- The **correlation** of the two shifts across users (ROA) ran from {low} to {high}. "
+            f"Its interval left out 0 in {((roa['low'] > 0) | (roa['high'] < 0)).sum()} of "
+            f"{len(roa)} cases."
+        )
+    return "\n".join(lines) or "There is no run of FairGap's chapters to report."
