@@ -22,6 +22,7 @@ dependencies:
   - pandas>=3.0
   - papermill>=2.6
   - pooch>=1.8
+  - psutil>=6
   - pyarrow>=18
   - pydantic>=2.10
   - pytorch-cpu>=2.6 # pytorch-gpu for a GPU

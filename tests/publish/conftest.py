@@ -1,14 +1,19 @@
 """Tiny throw-away books, and the command as a user runs it."""
 
+import contextlib
 import os
 import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
 
 import nbformat
 import pytest
+from click.testing import CliRunner
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+
+from fairnb.publish.cli import main
 
 ROOT = Path(__file__).parents[2]
 
@@ -62,6 +67,8 @@ class TinyBook:
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
+            # A shell's background job ignores Ctrl-C, and would pass that on.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
 
     def command(self, *arguments, **options):
@@ -81,3 +88,87 @@ def tiny(new_book, monkeypatch):
     book = new_book()
     monkeypatch.setenv("FAIRNB_BOOK", str(book.root))
     return book
+
+
+class TinySweep:
+    """A grid of two cells whose chapter logs each start, and waits or fails when told to."""
+
+    CHAPTER = """
+import os, time
+from pathlib import Path
+import pandas as pd
+
+with open("started", "a") as log:
+    print(seed, os.getpid(), os.environ.get("OMP_NUM_THREADS"), file=log)
+while Path(f"hold-{seed}").exists():
+    time.sleep(0.05)
+if Path(f"fail-{seed}").exists():
+    raise ValueError("<b>planted</b>")
+summary = pd.DataFrame({"measure": ["obs", "ibs"], "value": [seed / 3, users / 7], "n": users})
+scores = pd.DataFrame(
+    {
+        "user": ["a"],
+        "obs": [seed / 3],
+        "items_a": [["Offered"]],
+        "distance_last_token": [[0.1, 1 / 3]],
+        "history": ["Watched"],
+        "held_out": [["Chosen later"]],
+        "mean_rating": [4.5],
+        "note": ["long " * 100],
+    }
+)
+run.save(summary, scores, folder=os.getcwd())
+"""
+    CELLS = ("seed-1", "seed-2")
+
+    def __init__(self, book):
+        self.book, self.root, self.out = book, book.root, book.root / "out"
+        self.chapter()
+        self.grid()
+
+    def chapter(self, *more):
+        values = 'users = 40\nseed = 0\ncues = ""\nout = ""'
+        self.book.chapter("01_a", self.CHAPTER, *more, parameters=values)
+
+    def grid(self, grid="seed: [1, 2]", parameters="users: 5"):
+        text = f"notebook: 01_a\nparameters: {{{parameters}}}\ngrid: {{{grid}}}"
+        (self.root / "grid.yml").write_text(text)
+
+    def run(self, *options):
+        """`fairnb sweep` in this process, which saves starting Python."""
+        command = ["sweep", "grid.yml", "--out", "out", *map(str, options)]
+        with contextlib.chdir(self.root):
+            result = CliRunner().invoke(
+                main, command, env={"FAIRNB_BOOK": str(self.root)}, catch_exceptions=False
+            )
+        return result.exit_code, result.output
+
+    def started(self):
+        """Each start of the chapter so far: its seed, its kernel's process id and its threads."""
+        log = self.root / "started"
+        return [line.split() for line in log.read_text().splitlines()] if log.exists() else []
+
+    def seeds(self):
+        return [int(seed) for seed, *_ in self.started()]
+
+    def summary(self):
+        return (self.out / "summary.csv").read_text()
+
+    def take(self, other, *cells):
+        """Start from cells that `other` has finished."""
+        for cell in cells:
+            shutil.copytree(other.out / cell, self.out / cell)
+
+
+@pytest.fixture(scope="session")
+def undisturbed(new_book):
+    """The sweep, run once from start to end. Tests only read it."""
+    sweep = TinySweep(new_book())
+    status, output = sweep.run()
+    assert status == 0, output
+    return sweep
+
+
+@pytest.fixture
+def sweep(new_book):
+    return TinySweep(new_book())

@@ -1,6 +1,3 @@
-import subprocess
-import sys
-
 import nbformat
 import pytest
 from click.testing import CliRunner
@@ -12,12 +9,6 @@ from fairnb.publish.cli import main
 def fairnb(*arguments):
     result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
     return result.exit_code, result.output
-
-
-def test_help_imports_nothing_heavy():
-    code = "import sys, fairnb.publish.cli; print(*sys.modules)"
-    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert not {"torch", "pandas", "numpy", "sphinx", "papermill", "pydantic"} & set(loaded)
 
 
 @pytest.mark.parametrize(

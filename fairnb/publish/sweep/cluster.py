@@ -5,24 +5,32 @@ import logging
 from collections.abc import Iterator, Sequence
 
 from dask.system import CPU_COUNT
-from distributed import Client, KilledWorker, LocalCluster, as_completed, get_worker
+from distributed import Client, Future, KilledWorker, LocalCluster, as_completed, get_worker
+from distributed.core import Status
+from distributed.utils import silence_logging_cmgr
 
 from fairnb.messages import InputError, notice
+from fairnb.publish.errors import RunError
 from fairnb.publish.sweep.task import Outcome, Task, perform
 
 
 @contextlib.contextmanager
 def connect(jobs: int, scheduler: str | None) -> Iterator[Client]:
-    """A client of `scheduler`, or else of `jobs` workers that only this machine can reach."""
+    """A client of `scheduler`, or else of a cluster that only this machine can reach."""
     with contextlib.ExitStack() as stack:
+        # Dask would log a traceback for what we report in one line.
+        stack.enter_context(silence_logging_cmgr(logging.CRITICAL))
         if scheduler:
             client = stack.enter_context(_reach(scheduler))
             if not client.nthreads():
                 notice(f"The scheduler at {scheduler} has no worker yet. Waiting for one.")
         else:
             cluster = LocalCluster(
-                n_workers=jobs,
-                threads_per_worker=1,
+                # Each cell has a process of its own already, and a worker's thread only waits.
+                processes=False,
+                n_workers=1,
+                threads_per_worker=jobs,
+                protocol="tcp://",
                 host="127.0.0.1",
                 dashboard_address=None,
                 # Even with no dashboard the scheduler serves HTTP, by default on all interfaces.
@@ -53,16 +61,28 @@ def run_all(
     with connect(jobs, scheduler) as client:
         futures = {client.submit(_work, task, threads, pure=False): task for task in tasks}
         for future in as_completed(futures):
-            try:
-                outcome = future.result()
-            except KilledWorker:
-                outcome = Outcome({}, "Each worker that took it died. See their logs.")
-            yield futures.pop(future), outcome
+            yield futures.pop(future), _outcome(future)
             future.release()
+
+
+def _outcome(future: Future) -> Outcome:
+    if future.cancelled():
+        raise RunError("Lost the Dask scheduler. Run the same command to go on from here.")
+    try:
+        return future.result()
+    except KilledWorker:
+        return Outcome({}, "Each worker that took it died. See their logs.")
+    except Exception as error:  # a notebook's failure is an Outcome, so this is the cluster's
+        return Outcome(
+            {},
+            f"Dask could not run it ({type(error).__name__}: {error}). "
+            "The scheduler and each worker need this version of fairnb.",
+        )
 
 
 def _work(task: Task, threads: int | None) -> Outcome:
     worker = get_worker()
     state = worker.state.tasks[worker.get_current_task()]
     # Dask cannot stop a running thread: it marks the task, and we look.
-    return perform(task, threads, lambda: state.state == "cancelled")
+    ending = (Status.closing, Status.closed)
+    return perform(task, threads, lambda: state.state == "cancelled" or worker.status in ending)

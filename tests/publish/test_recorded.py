@@ -1,0 +1,83 @@
+"""The book's recorded runs, and the reading of anyone's."""
+
+import json
+import shlex
+
+import pandas as pd
+import pytest
+
+import fairnb
+from fairnb import metrics
+from fairnb.metrics.preference import summarise_preference
+from fairnb.metrics.steered import summarise_steering
+from fairnb.paths import data_file
+from fairnb.publish import record
+from fairnb.publish.grids import read_grid
+from fairnb.publish.recorded import read_cells, stack
+from fairnb.publish.rewordings import rewordings
+from fairnb.publish.sweep.cells import plan_cells
+
+SUMMARISERS = {
+    "04_quadrants": lambda scores, p: metrics.summarise(scores, p["anchor"], p["seed"]),
+    "05_steering": lambda scores, p: summarise_steering(scores),
+    "07_preference_alignment": lambda scores, p: summarise_preference(scores, p["seed"]),
+}
+recorded = pytest.mark.parametrize("cell", read_cells(), ids=lambda c: f"{c.study}/{c.folder.name}")
+
+
+@recorded
+def test_a_recorded_summary_follows_from_its_scores(cell):
+    stored = cell.summary().query("measure != 'obs_precision'")  # its lists are not kept
+    again = SUMMARISERS[cell.notebook](cell.scores(), cell.parameters)
+    assert len(stored) > 10
+    columns = list(metrics.SUMMARY_COLUMNS)
+    pd.testing.assert_frame_equal(stored[columns], again[columns], check_dtype=False, rtol=1e-6)
+
+
+@recorded
+def test_a_recorded_run_is_a_cell_of_a_committed_grid(cell):
+    planned = plan_cells(read_grid(data_file(f"sweeps/{cell.study}.yml")))
+    commands = {each.name: shlex.split(each.command) for each in planned}
+    assert shlex.split(cell.manifest["command"]) == commands[cell.folder.name]
+
+
+def test_the_recorded_runs_are_small_and_hold_no_history():
+    cells = read_cells()
+    assert cells
+    assert sum(file.stat().st_size for cell in cells for file in cell.folder.iterdir()) < 15e6
+    columns = {name for cell in cells for name in cell.scores()}
+    assert not columns & {"prompt", "history", "profile", "held_out", "rating", "reply"}
+
+
+def write(folder, attribute="age", **parameters):
+    manifest = record.manifest("04_quadrants", parameters, seconds=0)
+    row = metrics.finding(attribute, "a vs b", "obs", metrics.Estimate(0.5, n=3))
+    record.write(folder, manifest, metrics.summary_table([row]))
+
+
+def test_a_run_is_labelled_by_what_sets_it_apart(tmp_path):
+    for name, dtype in (("a", "float32"), ("b", "float32"), ("c", "bfloat16")):
+        write(tmp_path / name, dataset="ml-100k", dtype=dtype)
+    labels = stack(read_cells(tmp_path))["run"].tolist()
+    assert labels == ["04 ml-100k", "04 ml-100k (2)", "04 ml-100k, dtype bfloat16"]
+
+
+def test_a_rewording_differs_from_the_live_run_in_one_choice(tmp_path):
+    run = fairnb.start("09_robustness", {"users": 40})
+    live = run.parameters.model_dump()
+    write(tmp_path / "one", **live | {"template": "advisor"})
+    write(tmp_path / "two", **live | {"template": "record", "dtype": "bfloat16"})
+    write(tmp_path / "books", **live | {"template": "record", "dataset": "books"})
+    write(tmp_path / "nouns", "age_nouns", **live | {"attributes": ["age_nouns"]})
+    found = pd.concat(rows for _, rows in rewordings(read_cells(tmp_path), run))
+    assert set(found["variant"]) == {"advisor template (recorded)", "age in nouns (recorded)"}
+    assert set(found["attribute"]) == {"age"}
+
+
+def test_a_folder_with_no_run_or_a_later_format_is_named(tmp_path):
+    with pytest.raises(fairnb.InputError, match="holds no finished run"):
+        read_cells(tmp_path)
+    later = {"format": 2, "notebook": "x", "parameters": {}}
+    (tmp_path / "manifest.json").write_text(json.dumps(later))
+    with pytest.raises(fairnb.InputError, match="has format 2"):
+        read_cells(tmp_path)
