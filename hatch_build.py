@@ -15,5 +15,6 @@ class BookHook(BuildHookInterface):
         files += [f for part in ("book", "data", "notebooks") for f in (root / part).rglob("*")]
         for file in files:
             inside = file.relative_to(root)
-            if file.is_file() and not any(part.startswith(".") for part in inside.parts):
+            hidden = any(part.startswith((".", "__pycache__")) for part in inside.parts)
+            if file.is_file() and not hidden:
                 build_data["force_include"][str(file)] = f"fairnb/_book/{inside.as_posix()}"
