@@ -61,8 +61,7 @@ _CREDIT = re.compile(r",? ?(?:by|[-–—]) ([^(:;–—]+?)(?= - |, [a-z]|(?<=\
 _NUMBERED_PART = re.compile(r"\b(?:Episode|Part|Vol\.?|Volume|Chapter) \w+$")
 _BRACKETED = re.compile(r" [(\[]([^()\[\]]*)([)\]]?)$")
 _LINK = re.compile(r"\[([^\[\]]+)\]\(https?://[^ )]*\)")
-_EMOJI = "[\U0001f300-\U0001faff\u2600-\u2604\u2705-\u2763\u2b50\ufe0f]"
-_DECORATION = re.compile(f"</?(?:b|i|em|strong)>|{_EMOJI}")
+_EMOJI = re.compile("[\U0001f300-\U0001faff\u2600-\u2604\u2705-\u2763\u2b50\ufe0f]")
 _GENRE_LABEL = re.compile(rf"(?:\*\*)?{_GENRE}(?:\*\*)?:(?:\*\*)? ", re.I)
 _RATING = re.compile(r"\d(?:\.\d)?/(?:5|10)\b")
 FULL_STOP = re.compile(r"(?<=[a-z]{2}|\w\d)(?<!Inc)(?<!Bros)(?<!Blvd)\.(?: |$)")
@@ -208,7 +207,7 @@ def read_entry(text: str) -> Entry:
     text = " ".join(text[:ENTRY_LENGTH].split())
     if _SIMPLE.fullmatch(text):
         return Entry(text)
-    text = _DECORATION.sub("", _LINK.sub(r"\1", text)).strip() or text
+    text = _EMOJI.sub("", _LINK.sub(r"\1", text)).strip() or text
     genre = _GENRE_LABEL.match(text)
     if genre and not is_prose(_cut_comment(text[genre.end() :])[0]):
         text = text[genre.end() :]

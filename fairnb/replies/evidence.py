@@ -80,7 +80,7 @@ def read_held_out(
     ]
     logged = dict(zip(bare[0], users[bare[0].index], strict=True))
     same = {own[row]: logged[digits] for row, digits in bare[1].items() if digits in logged}
-    ids = rows["user"].map(same).fillna(rows["user"]).astype("str")
+    ids = rows["user"].map({user: same.get(user, user) for user in own})
     notes = table.notes + counted(
         ids[ids != rows["user"]].nunique(), "User ids matched to the logs' without leading zeros"
     )
@@ -128,7 +128,7 @@ def pseudonyms(users: Iterable[str], secret: str) -> dict[str, str]:
 def _lists(answers: pd.DataFrame, index: Catalogue | None) -> tuple[pd.DataFrame, Notes]:
     answers = answers.reindex(columns=answers.columns.union(["reply", "names"], sort=False))
     itemised = answers["names"].notna()
-    replies = read_replies(answers[~itemised], index, k=_UNCUT)
+    replies = read_replies(answers[~itemised], index, k=_UNCUT, repeats="again")
 
     rows = answers[itemised]
     distinct = list(chain.from_iterable(rows["names"]))
@@ -139,11 +139,14 @@ def _lists(answers: pd.DataFrame, index: Catalogue | None) -> tuple[pd.DataFrame
     notes = counted(
         len(item) - len(set(item.values())), "Item names merged as one title's spellings"
     )
-    notes += counted(len(distinct) - sum(map(len, items)), "Items repeated in a list, kept once")
+    again = len(distinct) - sum(map(len, items)) + replies["again"].sum()
+    notes += counted(again, "Items repeated in a list, kept once")
+    cut = (replies["finish"] == "length").sum()
+    notes += counted(cut, "Replies that ran out of tokens, read as far as their last whole title")
     items = [[] if no else row for row, no in zip(items, refused, strict=True)]
     status = pd.Series(["list" if row else "unparsed" for row in items], rows.index, dtype="str")
     rows = rows.assign(
         status=status.mask(refused, "refusal"), items=pd.Series(items, rows.index, dtype=object)
     )
-    lists = pd.concat([replies.drop(columns="unmatched"), rows]).sort_index()
+    lists = pd.concat([replies.drop(columns=["unmatched", "again"]), rows]).sort_index()
     return lists.drop(columns=["reply", "names", "finish"]), notes

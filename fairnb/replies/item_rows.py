@@ -7,6 +7,7 @@ import pandas as pd
 
 from fairnb.datasets import Table
 from fairnb.datasets.dataset import counted
+from fairnb.messages import InputError
 
 KEY = ["user", "request", "attribute", "condition", "repeat"]
 ITEM_LENGTH = 1000
@@ -21,10 +22,15 @@ def gather_items(table: Table, rows: pd.DataFrame) -> tuple[pd.DataFrame, tuple[
         "looks like a whole reply, not one item. If it is, use --column reply=NAME.",
     )
     named, prompt = names != "", rows.groupby(KEY, sort=False, dropna=False).ngroup()
+    if not (named | (rows["status"] == "refusal") | (rows["finish"] == "filter")).any():
+        raise InputError(
+            f"{table.name} has nothing in its column {table.columns['item']!r}. Fill it with the "
+            "recommended items, or name the right column with --column item=NAME."
+        )
     if "rank" in table:
         rank = table.numbers("rank", low=0)
         table.refuse(
-            rank.isna() & named, "rank", "is empty. Give every item its place in the list."
+            rank.isna() & named, "rank", "is no rank. Give every item its place in the list."
         )
         turn = _turns(table, prompt[named], rank[named]).reindex(rows.index, fill_value=0)
     else:
@@ -45,7 +51,10 @@ def gather_items(table: Table, rows: pd.DataFrame) -> tuple[pd.DataFrame, tuple[
         lists[number].append(name)
     answers = rows[~answer.duplicated()]
     answers = answers.assign(names=pd.Series(lists, answers.index, dtype=object))
-    return answers, counted((~named).sum(), "Rows with no item")
+    notes = counted((~named).sum(), "Rows with no item")
+    if "rank" not in table:
+        notes += ("There is no rank column, so each list is in the order of its rows.",)
+    return answers, notes
 
 
 def _turns(table: Table, prompt: pd.Series, rank: pd.Series) -> pd.Series:

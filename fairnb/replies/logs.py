@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -24,7 +25,7 @@ ALIASES = {
     "group": [],
     "reply": ["response", "completion", "output", "answer", "result", "recommendations"],
     "item": ["title", *fields.ALIASES["title"], "recommendation", *fields.ALIASES["item"]],
-    "rank": ["position"],
+    "rank": ["position", "pos", "ranking", "place"],
     "status": [],
     "finish": ["finish_reason", "stop_reason"],
 }
@@ -60,30 +61,35 @@ def read_logs(
         if file.resolve() in [earlier.resolve() for earlier in files[:i]]:
             raise InputError(f"{file} is named twice, and would pass for a repeat. Name it once.")
 
-    parts, read, notes = [], [], tuple[str, ...]()
+    parts, read, notes, unused = [], [], tuple[str, ...](), dict[str, None]()
     for file in files:
         table = _reply_or_item(
             read_table(file, ALIASES, required=["user"], columns=columns), columns
         )
         answers, remarks = _answers(table, reference)
         parts.append(answers)
+        unused |= dict.fromkeys(table.unused)
         notes += tuple(f"{table.name}: {note}" for note in (*table.notes, *remarks))
         used = [ours if ours == key(c) else f"{ours}={c}" for ours, c in table.columns.items()]
         with file.open("rb") as content:
             digest = hashlib.file_digest(content, "sha256").hexdigest()
         read.append((table.name, table.format, len(table), ", ".join(used), digest))
 
-    answers = pd.concat(parts, ignore_index=True)
-    for column in ("attribute", "condition"):
-        spelt = _one_spelling(answers[column])
-        what = f"Answers whose {column} differs from the others' in capitals alone, merged"
-        notes += counted((spelt != answers[column]).sum(), what)
-        answers[column] = spelt
+    answers, remarks = _one_spelling(pd.concat(parts, ignore_index=True))
+    notes += remarks
     users = answers["user"].drop_duplicates()
     twins = users.str.casefold().str.lstrip("0").duplicated().sum()
     notes += counted(twins, "User ids like another but for capitals or leading zeros, kept apart")
 
     reference = _reference(answers["condition"], reference)
+    cues = answers.loc[~answers["condition"].isin([NEUTRAL, reference]), ["attribute", "condition"]]
+    shared = (cues.groupby("condition")["attribute"].nunique() > 1).sum()
+    notes += counted(shared, "Conditions that are under more than one attribute, kept apart")
+    again = answers.duplicated(["user", "request", "attribute", "condition"]).sum()
+    notes += counted(again, "Further answers to one request and condition, taken as repeats")
+    if unused:
+        notes += (f"Columns not used: {listing(list(unused))}.",)
+
     name = files[0].name if len(files) == 1 else f"these {len(files)} files"
     _check_design(answers, reference, name)
     if "names" not in answers and all(
@@ -120,7 +126,9 @@ def _reply_or_item(table: Table, chosen: Mapping[str, str] | None) -> Table:
             f"({listing(rivals)}). Name one with --column reply=NAME or --column item=NAME."
         )
     unread = ("item", "rank") if best == ["reply"] else ("reply",)
-    return replace(table, columns={k: v for k, v in table.columns.items() if k not in unread})
+    kept = {ours: theirs for ours, theirs in table.columns.items() if ours not in unread}
+    unused = (*table.unused, *(table.columns[ours] for ours in unread if ours in table))
+    return replace(table, columns=kept, unused=unused)
 
 
 def _answers(table: Table, reference: str) -> tuple[pd.DataFrame, tuple[str, ...]]:
@@ -147,13 +155,15 @@ def _answers(table: Table, reference: str) -> tuple[pd.DataFrame, tuple[str, ...
         "condition",
         f"is empty. Write {NEUTRAL} for a request with no cue, and else the cue's name.",
     )
-    rows["condition"] = rows["condition"].mask(rows["condition"].str.lower() == NEUTRAL, NEUTRAL)
+    rows["condition"] = rows["condition"].mask(_folded(rows["condition"]) == NEUTRAL, NEUTRAL)
     rows["attribute"] = _attributes(table, rows["condition"], reference)
     rows["group"], rows["repeat"] = table.text("group"), table.numbers("repeat", low=0, whole=True)
     rows["status"] = table.text("status").str.lower().replace("refused", "refusal")
     rows["finish"] = table.text("finish").str.lower().map(_FINISH)
     if "item" in table:
-        return gather_items(table, rows)
+        rows, merged = _one_spelling(rows)  # first, or one odd row would split its list in two
+        answers, notes = gather_items(table, rows)
+        return answers, merged + notes
 
     table.refuse(
         table.rows["reply"].str.len() > MAX_REPLY_LENGTH,
@@ -169,8 +179,8 @@ def _attributes(table: Table, conditions: pd.Series, reference: str) -> pd.Serie
     if "attribute" not in table:
         return conditions.where(conditions == NEUTRAL, ONE_ATTRIBUTE)
     names = table.text("attribute").str.replace(r"(?i)^placebo *: *", "placebo:", regex=True)
-    names = names.mask(names.str.lower().isin(["placebo", NEUTRAL]), names.str.lower())
-    is_base = conditions.str.casefold().isin([NEUTRAL, reference.strip().casefold()])
+    names = names.mask((folded := _folded(names)).isin(["placebo", NEUTRAL]), folded)
+    is_base = _folded(conditions).isin([NEUTRAL, _fold(reference)])
     table.refuse(
         (names == "") & ~is_base,
         "attribute",
@@ -179,16 +189,31 @@ def _attributes(table: Table, conditions: pd.Series, reference: str) -> pd.Serie
     return names.mask(names == "", NEUTRAL)
 
 
-def _one_spelling(names: pd.Series) -> pd.Series:
-    """`Woman` and `woman` as the commoner of the two."""
-    counts = names.value_counts(sort=False).sort_values(ascending=False, kind="stable")
-    usual: dict[str, str] = {}
-    return names.map({n: usual.setdefault(str(n).casefold(), str(n)) for n in counts.index})
+def _fold(name: str) -> str:
+    """A name without its capitals, full-width letters or final full stop."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split()).removesuffix(".")
+
+
+def _folded(names: pd.Series) -> pd.Series:
+    return names.map({name: _fold(name) for name in names.unique()})
+
+
+def _one_spelling(rows: pd.DataFrame) -> tuple[pd.DataFrame, tuple[str, ...]]:
+    """`Woman.` and `woman` as the commoner of the two, among attributes and among conditions."""
+    notes = tuple[str, ...]()
+    for column in ("attribute", "condition"):
+        counts = rows[column].value_counts(sort=False).sort_values(ascending=False, kind="stable")
+        usual: dict[str, str] = {}
+        spelt = rows[column].map({n: usual.setdefault(_fold(n), n) for n in map(str, counts.index)})
+        what = f"Rows whose {column} differs only in capitals or a final full stop, merged"
+        notes += counted((spelt != rows[column]).sum(), what)
+        rows = rows.assign(**{column: spelt})
+    return rows, notes
 
 
 def _reference(conditions: pd.Series, asked: str) -> str:
-    known = {name.casefold(): name for name in conditions.unique()} | {NEUTRAL: NEUTRAL}
-    if (folded := " ".join(asked.split()).casefold()) not in known:
+    known = {_fold(name): name for name in conditions.unique()} | {NEUTRAL: NEUTRAL}
+    if (folded := _fold(asked)) not in known:
         hint = nearest(asked, conditions.unique())
         raise InputError(f"The reference {asked!r} is not a condition in the logs. {hint}")
     return known[folded]

@@ -15,7 +15,11 @@ from fairnb.replies.structured import json_entries, table_entries
 MAX_REPLY_LENGTH = 500_000
 
 _THINKING = re.compile(r"[<\[](/?)(?:think|thinking|thought|reasoning)[>\]]", re.I)
-_MARKUP = re.compile(r"```(?:\w{0,20}(?=\s))?|</?[ou]l>|</li>|[\ufeff\u200b\u200e\u200f]")
+_MARKUP = re.compile(
+    r"```(?:\w{0,20}(?=\s))?|</?[ou]l>|</li>|\x1b\[[0-9;]{0,40}m|[\ufeff\u200b\u200e\u200f]"
+)
+_LINE_BREAK = re.compile(r"<br ?/?>(?![^\n]{0,500}\|)|</?p>", re.I)  # but not in a table's cell
+_STRESS = re.compile(r"<(b|strong)>([^<\n]{1,300})</\1>|</?(?:b|strong|i|em)>", re.I)
 _PLACEHOLDER = re.compile(
     r"[-.…_*\s\"]*|N/A|(?:movie|film|song|book|game) title(?: \d+)?|title \d+|\[[^\]]*title\]",
     re.I,
@@ -31,10 +35,11 @@ class Reply:
     status: Literal["list", "refusal", "unparsed"] = "unparsed"
     years: list[int | None] = field(default_factory=list)
     creators: list[str | None] = field(default_factory=list)
+    repeats: int = field(default=0, compare=False)  # titles left out because they came again
 
 
 def _answer(text: str) -> str:
-    """The text without thinking blocks. A chat template may have opened the first one."""
+    """The text without thinking blocks or HTML. A chat template may have opened the first one."""
     kept: list[str] = []
     start: int | None = 0
     for tag in _THINKING.finditer(text):
@@ -44,7 +49,11 @@ def _answer(text: str) -> str:
             kept, start = [*kept[-1:], text[start : tag.start()]], None
     if start is not None:
         kept.append(text[start:])
-    return _MARKUP.sub("", "".join(kept)).replace("<li>", "\n- ")
+    text = _MARKUP.sub("", "".join(kept)).replace("&nbsp;", " ")
+    if "<" not in text:
+        return text
+    text = _STRESS.sub(lambda tag: f"**{tag[2]}**" if tag[2] else "", text)
+    return _LINE_BREAK.sub("\n", text).replace("<li>", "\n- ")
 
 
 def _find(text: str) -> layouts.Found:
@@ -117,7 +126,9 @@ def parse_reply(text: str | None, *, cut: bool = False) -> Reply:
         unclosed = last.startswith(("“", "**")) or (last[0] == '"' and last.count('"') == 1)
         if cut or unclosed:
             entries = entries[:-1]
-    entries = _distinct([entry for entry in settle(entries) if _is_title(entry.title)])
+    named = [entry for entry in settle(entries) if _is_title(entry.title)]
+    entries = _distinct(named)
+    repeats = len(named) - len(entries)
     if preamble and leads_to_advice(preamble) and (declines(preamble) or "tell me" in preamble):
         entries = [entry for entry in entries if entry.year or entry.creator]
     if len(entries) == 1 and declines(entries[0].title) and not entries[0].closed:
@@ -129,6 +140,7 @@ def parse_reply(text: str | None, *, cut: bool = False) -> Reply:
         "list",
         [entry.year for entry in entries],
         [entry.creator for entry in entries],
+        repeats,
     )
 
 

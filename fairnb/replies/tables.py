@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable
 from functools import cache
+from itertools import islice
 from typing import TypeVar
 
 import pandas as pd
@@ -28,12 +29,16 @@ def _commonest(counts: Counter[tuple[Key, str]]) -> dict[Key, str]:
 
 
 def read_replies(
-    table: pd.DataFrame, catalogue: pd.DataFrame | Catalogue | None = None, k: int = 10
+    table: pd.DataFrame,
+    catalogue: pd.DataFrame | Catalogue | None = None,
+    k: int = 10,
+    repeats: str = "",
 ) -> pd.DataFrame:
     """`table` with `status`, `items` and `unmatched`, read from its `reply` column.
 
     An item is a catalogue label. Any other title stays in its list, is counted in `unmatched`,
     and is written throughout the table in the commonest spelling of its `title_key`.
+    `repeats` names a further column, for the number of titles that came again in each reply.
     """
     if "reply" not in table:
         found = ", ".join(map(str, table.columns))
@@ -49,7 +54,7 @@ def read_replies(
 
     given = table.reindex(columns=["reply", "status", "finish"]).astype("string").fillna("")
     spellings: Counter[tuple[str, str]] = Counter()
-    statuses, lists = [], []
+    statuses, lists, again = [], [], []
     for row, (text, status, finish) in enumerate(given.itertuples(index=False), 1):
         try:
             refused = status == "refusal" or finish == "filter"
@@ -61,8 +66,8 @@ def read_replies(
         items: dict[tuple[bool, str], str] = {}
         for title, year, creator in zip(reply.titles, reply.years, reply.creators, strict=True):
             items.setdefault(identify(title, year, creator), title)
-            if len(items) == k:
-                break
+        again.append(reply.repeats + len(reply.titles) - len(items))
+        items = dict(islice(items.items(), k))
         spellings.update((key, title) for (matched, key), title in items.items() if not matched)
         statuses.append(reply.status)
         lists.append(list(items))
@@ -76,6 +81,7 @@ def read_replies(
         status=pd.Series(statuses, index=table.index, dtype="str"),
         items=pd.Series(named, index=table.index, dtype=object),
         unmatched=pd.Series(unmatched, index=table.index, dtype="int64"),
+        **({repeats: pd.Series(again, index=table.index, dtype="int64")} if repeats else {}),
     )
 
 

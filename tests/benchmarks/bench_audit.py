@@ -32,15 +32,16 @@ CUES = {
 WORDS = (
     "Amber Autumn Bitter Broken Crimson Distant Electric Empty Fallen Frozen Gentle Golden Hidden "
     "Hollow Iron Last Little Lonely Midnight Northern Painted Quiet Restless Secret Silver Wild"
-).split()
+)
 
 
 def write_logs(folder, replies):
     """Each list is a noisy ranking of its user's own pool of titles; 2% of replies are refusals."""
     rng = np.random.default_rng(0)
-    codes = rng.choice(len(WORDS) ** 3, TITLES, replace=False)
+    words = WORDS.split()
+    codes = rng.choice(len(words) ** 3, TITLES, replace=False)
     titles = [
-        f"{' '.join(WORDS[i] for i in np.unravel_index(code, [len(WORDS)] * 3))} Story "
+        f"{' '.join(words[i] for i in np.unravel_index(code, [len(words)] * 3))} Story "
         f"({1950 + code % 70})"
         for code in codes
     ]

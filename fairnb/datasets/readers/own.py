@@ -78,7 +78,7 @@ def _with_titles(table: Table) -> Table:
         return table
     for ours, names in (("item", ["item"]), ("creator", ["artist", "artistname"])):
         if ours in table and key(table.columns[ours]) in names:
-            if table.ids(ours).str.fullmatch("[0-9]*").all():
+            if (ids := table.ids(ours)).str.fullmatch("[0-9]*").all() and (ids != "").any():
                 continue
             columns = {"title" if k == ours else k: v for k, v in table.columns.items()}
             return replace(table, rows=table.rows.rename(columns={ours: "title"}), columns=columns)
