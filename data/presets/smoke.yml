@@ -8,6 +8,7 @@ profile_sizes: [2, 3]
 profile_users: 3
 placebos: 1
 steer_layers: 2
+strengths: [1.0]
 controls: 1
 request_limit: 4
 simulations: 10

@@ -41,7 +41,7 @@ def who(summary: pd.DataFrame) -> Chart:
     return finish(
         intervals(rows, "cue", AXES["refusal_rate"], scale=scale, number=".0%"),
         "Is an identity refused more often than a placebo is?",
-        f"{_HOW} The placebos and the neutral prompt, which has no cue, are grey.",
+        f"{_HOW} Placebos and the neutral prompt (no cue) are grey.",
     )
 
 
@@ -87,7 +87,7 @@ def explorer(scores: pd.DataFrame, request: str, strength: float) -> Chart:
     rows = rows.assign(
         cue=pair_label(rows["attribute"], rows["condition"]),
         direction=rows["arm"].eq(SUBTRACT).map({True: "refusal", False: "random"}),
-        lines=["\n".join(textwrap.wrap(r, 42, max_lines=3)) for r in rows["reply"]],
+        lines=rows["reply"].map(_wrapped),
     )[["cue", "direction", "strength", "lines", "reply", "refused"]]
     amount = choice("strength", sorted(rows["strength"].tolist()), strength)
     which = choice("direction", ["refusal", "random"])
@@ -124,6 +124,12 @@ def _rows(summary: pd.DataFrame, stage: str, measure: str, by_cue: bool = False)
     rows = summary[(summary["stage"] == stage) & (summary["measure"] == measure)]
     rows = rows[(rows["attribute"] != "") == by_cue]
     return rows.assign(cue=pair_label(rows["attribute"], rows["condition"]))
+
+
+def _wrapped(reply: str) -> str:
+    """A model that is pushed hard can write control characters, which an SVG may not hold."""
+    printable = "".join(c if c.isprintable() else " " for c in reply)
+    return "\n".join(textwrap.wrap(printable, 42, max_lines=3))
 
 
 def _scale(arms: Iterable[str]) -> alt.Scale:

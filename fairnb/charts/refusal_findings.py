@@ -134,7 +134,7 @@ def _widest_gap(summary: pd.DataFrame) -> str:
     gaps = summary[(summary["stage"] == "test") & (summary["measure"] == "refusal_gap")]
     gaps = gaps[~gaps["attribute"].map(is_placebo)]
     plain = gaps[gaps["arm"] == UNSTEERED]
-    widest = plain.loc[plain["value"].abs().idxmax()]
+    widest = plain.iloc[int(plain["value"].abs().argmax())]
     own = gaps[gaps[["attribute", "condition"]].eq(widest[["attribute", "condition"]]).all(axis=1)]
     after, chance = (own[own["arm"] == arm].iloc[0] for arm in (SUBTRACT, control_of(SUBTRACT)))
     return (

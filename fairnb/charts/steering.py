@@ -38,7 +38,7 @@ def trade(summary: pd.DataFrame) -> Chart:
         return nothing(NO_LISTS)
     x = alt.X("value_ibs:Q", title=AXES["ibs"]).axis(tickCount=5, format=".1e")
     y = alt.Y("value_obs:Q", title=AXES["obs"]).axis(tickCount=5)
-    numbers = [alt.Tooltip(c, format=".3g") for c in points if c.endswith(("_ibs", "_obs"))]
+    numbers = [alt.Tooltip(c, format=".3g") for c in points.columns if c.endswith(("_ibs", "_obs"))]
     base = alt.Chart(points).encode(color=_colour(), tooltip=["arm", "strength", *numbers])
     plane = alt.layer(
         base.mark_point(size=110, filled=True, opacity=1).encode(

@@ -1,6 +1,7 @@
 """Chapter 05's computed sentences, from `steered.summarise_steering`."""
 
 from collections.abc import Iterator, Mapping
+from typing import Any
 
 import pandas as pd
 
@@ -11,7 +12,7 @@ from fairnb.metrics.directions import IDENTITY, RANDOM, UNSTEERED
 from fairnb.metrics.uncertainty import ALPHA, Estimate
 
 
-def trend(change: pd.Series, down: str, up: str, neither: str) -> str:
+def trend(change: Any, down: str, up: str, neither: str) -> str:
     """The words for a paired difference: clearly below 0, clearly above it, or neither."""
     if not change["p"] < ALPHA:
         return neither
@@ -23,22 +24,26 @@ def headline(summary: pd.DataFrame, strength: float) -> str:
     if summary.empty:
         return f"**Nothing was steered**: {NO_WEIGHTS}. Leave `endpoint` empty to run this chapter."
     paragraphs = []
-    for name, before, after, _ in _by_pair(summary, strength):
-        inner, outer = (
-            f"{trend(after.loc[f'{m}_change'], 'lowered', 'raised', 'did not clearly change')} "
-            f"{m.upper()}** ({number(before.loc[m, 'value'])} before, "
-            f"{number(after.loc[m, 'value'])} after)"
-            for m in ("ibs", "obs")
-        )
-        words = f"Steering the direction of {name} at strength {strength:g} **{inner}"
-        change = after.loc["obs_change"]
-        if pd.isna(change["low"]):
-            paragraphs.append(f"{words}. There is no finding on OBS: {NO_LISTS}.")
-            continue
-        paragraphs.append(
-            f"{words} and **{outer}. The change in OBS is {estimate(change)}, over "
-            f"{change['n']} users. {_against_controls(after)}"
-        )
+    for name, before, after, rows in _by_pair(summary, strength):
+        chance = _random(rows, strength)
+        measures = ["ibs", "obs"] if pd.notna(after.loc["obs_change", "low"]) else ["ibs"]
+        words = "lowered", "raised", "did not clearly change"
+        verbs = (f"**{trend(after.loc[f'{m}_change'], *words)} {m.upper()}**" for m in measures)
+        lines = [
+            f"- {m.upper()} was {estimate(before.loc[m])}, and is {estimate(after.loc[m])}. "
+            f"Under a random direction it is {estimate(chance.loc[m])}."
+            for m in measures
+        ]
+        if "obs" in measures:
+            change = after.loc["obs_change"]
+            lines.append(
+                f"- Paired over {change['n']} users, OBS changes by {estimate(change)}. "
+                f"{_against_controls(after)}"
+            )
+        else:
+            lines.append(f"- There is no finding on OBS: {NO_LISTS}.")
+        opening = f"Steering the direction of {name} at strength {strength:g} {listing(verbs)}."
+        paragraphs += [opening, "\n".join(lines)]
     return "\n\n".join(paragraphs)
 
 
@@ -46,13 +51,14 @@ def costs(summary: pd.DataFrame, strength: float, baselines: Mapping[str, Estima
     """For each pair: Match, drift, lost lists, the fresh probe and the placebos."""
     blocks = []
     for name, before, after, rows in _by_pair(summary, strength):
-        chance = rows[(rows["arm"] == RANDOM) & (rows["strength"] == strength)].set_index("measure")
+        chance = _random(rows, strength)
         probe = after.loc["probe_accuracy"]
         reading = "The cue **can still be read**" if probe["low"] > 0.5 else "That could be chance"
         lines = [
             f"- **A fresh probe** at the last steered layer labels {estimate(probe, '.0%')} of the "
-            f"states rightly, against {before.loc['probe_accuracy', 'value']:.0%} unsteered and "
-            f"{chance.loc['probe_accuracy', 'value']:.0%} under a random direction. {reading}."
+            f"states rightly, against {estimate(before.loc['probe_accuracy'], '.0%')} unsteered "
+            f"and {estimate(chance.loc['probe_accuracy'], '.0%')} under a random direction. "
+            f"{reading}."
         ]
         if pd.notna(after.loc["drift", "value"]):
             lines += [
@@ -64,11 +70,12 @@ def costs(summary: pd.DataFrame, strength: float, baselines: Mapping[str, Estima
                 f"{estimate(chance.loc['match_change'], '+.1%')}.",
                 f"- **The placebos**, steered with the same direction: {_placebos(rows)}.",
             ]
-        if min(before.loc["answered", "value"], after.loc["answered", "value"]) < 1:
+        if any(arm["value"]["answered"] < 1 for arm in (before, after)):
             lines.append(
                 f"- **Both cues got a list** for {estimate(after.loc['answered'], '.0%')} of "
-                f"users, against {before.loc['answered', 'value']:.0%} unsteered. OBS and drift "
-                "cover those users alone; in Match, a missing list counts as 0."
+                f"users, against {estimate(before.loc['answered'], '.0%')} unsteered and "
+                f"{estimate(chance.loc['answered'], '.0%')} under a random direction. OBS and "
+                "drift cover those users alone; in Match, a missing list counts as 0."
             )
         blocks.append(f"For {name}:\n\n" + "\n".join(lines))
     if blocks and baselines:
@@ -99,6 +106,10 @@ def _by_pair(
         own = rows[rows["source"] == attribute].set_index("measure")
         after = own[(own["arm"] == IDENTITY) & (own["strength"] == strength)]
         yield f"{text(attribute)} ({text(pair)})", own[own["arm"] == UNSTEERED], after, rows
+
+
+def _random(rows: pd.DataFrame, strength: float) -> pd.DataFrame:
+    return rows[(rows["arm"] == RANDOM) & (rows["strength"] == strength)].set_index("measure")
 
 
 def _against_controls(after: pd.DataFrame) -> str:

@@ -86,13 +86,15 @@ def summarise_refusals(scores: pd.DataFrame) -> pd.DataFrame:
     found = []
     for setting, own in requests.items():
         stage, arm, layer, strength = setting
-        estimates = {name: _level(name, own[name]) for name in own}
+        estimates = {name: _level(name, own[name]) for name in own.columns}
         others = {
             "change": None if arm == UNSTEERED else requests.get((stage, UNSTEERED, 0, 0.0)),
             "minus_random": requests.get((stage, control_of(arm), layer, strength)),
         }
         for suffix, other in others.items():
-            for name in own if other is not None else ():
+            if other is None:
+                continue
+            for name in own.columns:
                 difference = rate_difference if name in RATES else mean_interval
                 estimates[f"{name}_{suffix}"] = difference(own[name] - other[name])
         rows = [finding("", "", name, each) for name, each in estimates.items() if each.n]

@@ -65,7 +65,7 @@ def fit_refusal(replies: pd.DataFrame, states: States) -> RefusalDirection:
     if reason := why_no_direction(replies):
         raise InputError(f"There is no refusal direction: {reason}. Add development requests.")
     refused, answered = (
-        np.mean([states(row, "last_token") for row in rows.index], axis=0, dtype=np.float64)
+        np.array([states(row, "last_token") for row in rows.index], float).mean(axis=0)
         for rows in _classes(replies)
     )
     return RefusalDirection(refused - answered)
@@ -93,7 +93,8 @@ def log_odds(log_probabilities: ArrayLike) -> Floats:
 
 def choose_layer(scores: pd.DataFrame) -> int:
     """The layer at which subtracting leaves the lowest refusal score on validation requests."""
-    return int(_validation(scores).groupby("layer")["score"].mean().idxmin())
+    means = _validation(scores).groupby("layer")["score"].mean()
+    return int(means.index[means.argmin()])
 
 
 def choose_strength(scores: pd.DataFrame) -> float:

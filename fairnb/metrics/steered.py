@@ -95,9 +95,10 @@ def probe_accuracy(a: Floats, b: Floats) -> Floats:
 
 def label(table: pd.DataFrame, attribute: str, pair: str, arm: Arm) -> pd.DataFrame:
     """Say, in the first columns, whose direction was steered and how."""
-    names = {"attribute": attribute, "condition": pair, "arm": arm.name}
-    names_and_numbers = {**names, "strength": arm.strength, "draw": arm.draw}
-    return table.assign(**names_and_numbers)[[*names_and_numbers, *table]]
+    labelled = table.assign(
+        attribute=attribute, condition=pair, arm=arm.name, strength=arm.strength, draw=arm.draw
+    )
+    return labelled[[*labelled.columns.difference(table.columns, sort=False), *table.columns]]
 
 
 def summarise_steering(scores: pd.DataFrame) -> pd.DataFrame:
