@@ -74,7 +74,7 @@ def precision(summary: pd.DataFrame, attribute: str) -> str:
     if len(sizes) and sizes.min() >= SMALLEST_GROUP:
         return known
     return (
-        f"**So few users can show very little.** {known} The groups are too small for SNSR to have "
+        f"**So few users can show very little.** {known} A group is too small for SNSR to have "
         "an interval, and one user can decide which cell is darkest. Read these maps as a lesson "
         "in the method, and do not choose a profile by them."
     )
@@ -88,11 +88,11 @@ def redrawn(summary: pd.DataFrame, attribute: str) -> str:
     row, means = rows.iloc[0], overall(summary, "jaccard")
     once, again = means.loc[means["attribute"] == attribute, "value"]
     placebo = means.loc[means["redraw"] & means["attribute"].map(metrics.is_placebo), "value"]
-    verdict = "" if row["p_adjusted"] < 0.05 else f", which {row['n']} users cannot tell from none"
+    verdict = "" if row["p_adjusted"] < 0.05 else ", which cannot be told from none"
     return (
         f"Drawing a random profile again for each prompt takes β_item under the {named(attribute)} "
-        f"cue from {once:.2f} to {again:.2f}: a change of {estimate(row, '+.2f')}{verdict}. "
-        f"A placebo then gets {number(placebo.mean(), '.2f')}."
+        f"cue from {once:.2f} to {again:.2f}: a change of {estimate(row, '+.2f')} over "
+        f"{row['n']} users{verdict}. A placebo then gets {number(placebo.mean(), '.2f')}."
     )
 
 

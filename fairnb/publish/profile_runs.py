@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
+from fairnb.datasets.sources import SOURCES
 from fairnb.metrics.preference import GROUPINGS
 from fairnb.metrics.profiles import Setting
 from fairnb.publish.parameters import Parameters
@@ -26,10 +27,11 @@ class Found:
     def describe(self) -> str:
         """The facts for a provenance line."""
         first = next(iter(self.cells.values()))
-        values = first.parameters
+        values, data = first.parameters, first.manifest["dataset"]
+        credit = f" {SOURCES[data].credit.rstrip('.')}." if data in SOURCES else ""
         return (
             f"{len(self.cells)} runs of chapter 07. Model: {values['model']} ({values['mode']} "
-            f"mode). Data: {first.manifest['dataset']}. Users: {values['users']} in the main run, "
+            f"mode). Data: {data}.{credit} Users: {values['users']} in the main run, "
             f"drawn with seed {values['seed']}"
         )
 

@@ -43,7 +43,8 @@ def test_the_shipped_grids_fill_the_whole_page(recorded):
     recorded("own", "sizes", "redraw", "counterfactual")
     found = find_runs(P, NEEDED)
     assert (len(found.cells), found.why_not) == (3 * 3 + 1, "")
-    assert "Data: ml-1m-2000. Users: 150" in found.describe()
+    assert "Data: ml-1m-2000. MovieLens 1M cut to" in found.describe()
+    assert "Users: 150" in found.describe()
     assert list(found.summaries()) == [
         "ml-1m-2000, own",
         "ml-1m-2000, counterfactual",
