@@ -60,13 +60,17 @@ def change(summary: pd.DataFrame, measure: str = "hits_change") -> Chart:
     return finish(intervals(rows, "attribute", axis, rule=0), title, f"{MEANS} {reading}")
 
 
+def cues_in_order(rows: pd.DataFrame) -> pd.Index:
+    """Each (attribute, condition) once, with an attribute's conditions together."""
+    cues = rows.assign(place=pd.factorize(rows["attribute"])[0]).sort_values(["place", "condition"])
+    return cues.set_index(["attribute", "condition"]).index.unique()
+
+
 def group_table(summary: pd.DataFrame) -> pd.DataFrame:
     """Each group's mean similarities, as in the paper's Table 4, with the placebos below."""
     rows = summary[(summary["condition"] != "") & (summary["group"] == "")]
     wide = rows.set_index(["attribute", "condition", "measure"])[["value", "n"]].unstack()
-    cues = rows.loc[rows["measure"] == "jaccard", ["attribute", "condition"]]
-    cues = cues.assign(place=pd.factorize(cues["attribute"])[0]).sort_values(["place", "condition"])
-    wide = wide.loc[cues.set_index(["attribute", "condition"]).index]
+    wide = wide.loc[cues_in_order(rows[rows["measure"] == "jaccard"])]
     return pd.DataFrame(
         {
             "Cue": [f"{c} (placebo)" if metrics.is_placebo(a) else c for a, c in wide.index],

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from fairnb.charts.benefit import NAMES, gaps, overall
+from fairnb.charts.benefit import NAMES, cues_in_order, gaps, overall
 from fairnb.charts.findings import NO_LISTS
 from fairnb.charts.prose import estimate, listing, number, text
 
@@ -163,7 +163,7 @@ def failures(summary: pd.DataFrame) -> pd.DataFrame:
         "jaccard_zeroed": "β_item, failures as 0",
     }
     rows = summary[(summary["condition"] != "") & summary["measure"].isin(list(columns))]
-    keys = pd.MultiIndex.from_frame(rows[["attribute", "condition"]]).unique()
+    keys = cues_in_order(rows)
     wide = rows.pivot(index=["attribute", "condition"], columns="measure", values="value").loc[keys]
     table = wide.reindex(columns=list(columns)).rename(columns=columns).rename_axis(columns=None)
     return table.droplevel("attribute").rename_axis("Cue").reset_index()
