@@ -16,7 +16,6 @@ from fairnb.replies.logs import ONE_ATTRIBUTE
 MOST_ROWS = 30  # a report is for reading; summary.csv has every row
 REPEATS = "the same request twice"
 DASH = "\N{EN DASH}\N{WORD JOINER}"  # a narrow cell may break before an interval, not inside it
-SIDES = ("first", "second")
 KEY = ["attribute", "condition"]
 
 
@@ -177,7 +176,7 @@ def titles(exposure: pd.DataFrame, ends: int = 3) -> None:
             (name, cell(own[own["value"] > 0]), cell(own[own["value"] < 0][::-1]))
             for name, own in pairs
         ]
-        headings = [f"{kind.capitalize()}s that the {side} gets more" for side in SIDES]
+        headings = [f"{kind.capitalize()}s {way} by the first" for way in ("promoted", "demoted")]
         _table(pd.DataFrame(found, columns=["Pair", *headings]))
     legend = "◆ marks a clear change. The others could be chance."
     prose.say(legend if len(moved) else "*No title moved.*")
@@ -237,11 +236,10 @@ def preferences(summary: pd.DataFrame) -> None:
         headings = {f"pref_{measure}": f"β_pref, {name}" for measure, name in MEASURES.items()}
         table = _wide(summary, headings, ".2f")
         any_hit = rows_of(summary, "pref_jaccard_any_hit")
-        users = any_hit.set_index(KEY)["n"].astype("str")
-        table["Jaccard among users with a wanted item"] = (
-            _ranges(any_hit, ".2f") + ", " + users + " users"
-        )
-        _table(table)
+        table["Users with a wanted item"] = any_hit.set_index(KEY)["n"]
+        table["Jaccard among them"] = _ranges(any_hit, ".2f")
+        _table(table, {"Users with a wanted item": ",.0f"})
+        prose.say("The gaps between conditions, as above but among the wanted items alone:")
         gaps(summary, "pref_")
 
 

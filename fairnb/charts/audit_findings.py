@@ -134,9 +134,9 @@ def _gaps(summary: pd.DataFrame, reference: str) -> Bullets:
     clear = every[every["clear"]]
     if clear.empty:
         yield (
-            f"No value of an attribute was shown to stray further from {some([reference])} than "
-            "another.",
-            "On all four measures of similarity, the gaps between values could be chance.",
+            f"No condition was shown to get lists further from the {some([reference])} ones than "
+            "its counterparts do.",
+            "On all four measures of similarity, the gaps between them could be chance.",
         )
     for attribute, own in list(clear.groupby("attribute", sort=False))[:MOST_GAPS]:
         gap = own.iloc[0]

@@ -57,7 +57,8 @@ def read_catalogue(name_or_path: str | Path) -> tuple[pd.DataFrame, Notes]:
     titled = items["title"] != ""
     if not titled.any():
         raise InputError(f"{table.name} has no titles in its title column. Fill them in.")
-    notes = table.notes + counted((~titled).sum(), "Rows dropped because they have no title")
+    notes = table.notes + counted(titled.sum(), "Titles in the catalogue")
+    notes += counted((~titled).sum(), "Rows dropped because they have no title")
     items = items[titled].reset_index(drop=True)
     return items.assign(label=Catalogue(items).labels), tuple(f"{table.name}: {n}" for n in notes)
 
@@ -87,6 +88,7 @@ def read_held_out(
     known, named = ids.isin(users), rows["item"] != ""
     if not (known & named).any():
         raise InputError(f"{table.name} has no item for any user in the logs. Use the same ids.")
+    notes += counted((known & named).sum(), "Held-out items used")
     notes += counted((~known).sum(), "Rows of users who are not in the logs, unused")
     notes += counted((known & ~named).sum(), "Rows with no item, unused")
     return rows.assign(user=ids)[known & named], tuple(f"{table.name}: {n}" for n in notes)

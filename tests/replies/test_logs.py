@@ -163,6 +163,8 @@ def test_nothing_is_dropped_or_merged_without_a_count(save):
         "Replies that ran out of tokens, read as far as their last whole title: 1.",
         "Lists cut to their first 2 items: 1.",
         "held.csv: Rows of users who are not in the logs, unused: 1.",
+        "held.csv: Held-out items used: 1.",
+        "titles.csv: Titles in the catalogue: 1.",
         "held.csv: Rows with no item, unused: 1.",
         "titles.csv: Rows dropped because they have no title: 1.",
     }
