@@ -25,7 +25,7 @@ class Steering:
     """What to do to the output h of each chosen block, at every position: the prompt's tokens,
     the candidates' and the generated ones. States are read afterwards.
 
-    `directions` maps a layer, counted from 1, to a vector d. With v = d / |d| and a = `strength`:
+    `directions` maps a layer, counted from 1, to a vector d. With v = d / ‖d‖ and a = `strength`:
 
     - `project`: h - a (h.v) v. Each layer has its own v; at a = 1 nothing is left along it.
     - `centre`: h - a ((h - c).v) v, with c from `centres`. At a = 1 every state stands where c
