@@ -120,6 +120,11 @@
       }
       for (const [name, value] of choices) drawn.view.signal(name, value);
       await drawn.view.runAsync();
+      // Vega gives a group of marks the role of an image, and no name.
+      for (const group of plot.querySelectorAll("g.role-mark[aria-roledescription]")) {
+        const name = group.getAttribute("aria-roledescription").replace("mark container", "marks");
+        group.setAttribute("aria-label", name);
+      }
       plot.style.minHeight = "";
       figure.dataset.drawn = isDark() ? "dark" : "light";
     }
@@ -133,6 +138,4 @@
   }
 
   document.querySelectorAll("figure.fairnb-chart").forEach(watch);
-  // A table that scrolls sideways must be within reach of the keyboard.
-  document.querySelectorAll(".fairnb-table").forEach((table) => (table.tabIndex = 0));
 })();

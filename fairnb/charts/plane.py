@@ -138,7 +138,7 @@ def _layers(base: Chart, rows: pd.DataFrame) -> Chart:
             y=y.scale(type="log", nice=False, padding=22).axis(format=".1~e", tickCount=5),
             color=alt.Color("colour:N", scale=colours(rows["colour"]), legend=None),
             shape=alt.Shape("kind:N", legend=None).scale(domain=KINDS, range=["circle", "cross"]),
-            opacity=alt.Opacity("kind:N", legend=None).scale(domain=KINDS, range=[0.9, 0.45]),
+            opacity=alt.Opacity("kind:O", legend=None).scale(domain=KINDS, range=[0.9, 0.45]),
             tooltip=[
                 *("user:N", "cue:N", "quadrant:N"),
                 alt.Tooltip("obs:Q", title="OBS", format=".3f"),

@@ -61,12 +61,14 @@ def _fold(cell: NotebookNode) -> None:
             )
 
 
-def _choose_scripts(
+def _mend_page(
     app: Sphinx, page: str, template: str, context: dict[str, Any], doctree: Any
 ) -> None:
     if 'class="fairnb-chart"' in context.get("body", ""):
         app.add_js_file("vega.js", loading_method="defer")
         app.add_js_file("charts.js", loading_method="defer")
+    if "body" in context:  # docutils gives references a role that no longer counts as a list item
+        context["body"] = context["body"].replace('role="doc-biblioentry"', 'role="listitem"')
     # Jupyter Book always loads sphinx-thebe, whose script throws an error on every page.
     for files in (context.get("script_files", []), context.get("css_files", [])):
         files[:] = [f for f in files if "thebe" not in f"{f.filename} {f.attributes}"]
@@ -95,6 +97,6 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.connect("builder-inited", _execute)
     app.connect("env-get-outdated", _read_all)
     app.connect("source-read", _substitute)
-    app.connect("html-page-context", _choose_scripts, priority=900)
+    app.connect("html-page-context", _mend_page, priority=900)
     app.connect("build-finished", _finish)
     return {"version": fairnb.__version__, "parallel_read_safe": True}

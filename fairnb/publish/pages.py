@@ -73,7 +73,15 @@ def for_reading(notebook: NotebookNode) -> NotebookNode:
             for kind, spec in list(output.get("data", {}).items()):
                 if kind.startswith("application/vnd.vegalite."):
                     output.data = {"text/html": figure(spec)}
+                elif kind == "text/html" and kind in output.data:
+                    output.data[kind] = within_reach(output.data[kind])
     return notebook
+
+
+def within_reach(page: str) -> str:
+    """Let the keyboard reach the tables, code and formulas, which may scroll sideways."""
+    scrolling = r'<(?:pre|div class="(?:fairnb-table|math)[^"]*")(?=[ >])(?![^>]*tabindex)'
+    return re.sub(scrolling, r'\g<0> tabindex="0"', page)
 
 
 def figure(spec: Mapping[str, Any]) -> str:

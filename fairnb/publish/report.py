@@ -63,7 +63,7 @@ def render(notebook: NotebookNode, name: str, folder: Path) -> str:
     return PAGE.format(
         title=re.sub("<.*?>", "", heading[1]) if heading else html.escape(name),
         style="\n".join(style),
-        body=body,
+        body=pages.within_reach(body),
         scripts="\n".join(f"<script>{script}</script>" for script in scripts),
     )
 

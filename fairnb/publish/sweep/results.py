@@ -115,7 +115,7 @@ def _index(
         f"{MARK}Sweep: {html.escape(title)}</h1>\n"
         f"<p>{html.escape(cells[0].job.name)}: {len(finished)} of {len(cells)} cells are finished. "
         'Their findings are joined in <a href="summary.csv">summary.csv</a>.</p>\n'
-        f'<div class="fairnb-table"><table><thead><tr>{head}</tr></thead>\n'
+        f'<div class="fairnb-table" tabindex="0"><table><thead><tr>{head}</tr></thead>\n'
         f"<tbody>\n{rows}\n</tbody></table></div>"
     )
     static = packaged_book() / "book" / "_static"

@@ -1,0 +1,42 @@
+"""axe-core finds nothing serious in our own content. The theme's frame around it is not ours."""
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+
+from tests.book.test_browser import visit
+
+pytestmark = [pytest.mark.book, pytest.mark.model, pytest.mark.browser]
+
+# test_browser.py measures contrast itself, in both themes, in a small part of axe's time.
+RULES = {"color-contrast": {"enabled": False}}
+# Preloading would look for the theme's imported style sheets in the wrong folder.
+OPTIONS = {"resultTypes": ["violations"], "rules": RULES, "preload": False}
+
+
+def serious(page, content):
+    violations = Axe().run(page, content, OPTIONS).response["violations"]
+    return [
+        f"{violation['id']}: {node['html'][:150]}"
+        for violation in violations
+        for node in violation["nodes"]
+        if node["impact"] in ("serious", "critical")
+    ]
+
+
+def test_a_page_has_no_serious_finding(chromium, served, name):
+    # On a phone, since more of the content then scrolls sideways.
+    with visit(chromium, f"{served}/{name}.html", served, width=390) as page:
+        assert serious(page, "article.bd-article") == []
+
+
+@pytest.mark.parametrize("kind", ["04_quadrants", "12_your_own_audit"], ids=["lesson", "audit"])
+def test_a_report_has_no_serious_finding(chromium, build, kind):
+    report = (build / "results" / kind / "report.html").as_uri()
+    with visit(chromium, report, report, width=390) as page:
+        assert serious(page, "html") == []
+
+
+def test_a_serious_fault_would_be_found(chromium):
+    page = chromium.new_page()
+    page.set_content("<main><select><option>Unlabelled</option></select></main>")
+    assert [finding.partition(":")[0] for finding in serious(page, "main")] == ["select-name"]
