@@ -88,7 +88,7 @@ def explorer(scores: pd.DataFrame, request: str, strength: float) -> Chart:
         cue=pair_label(rows["attribute"], rows["condition"]),
         direction=rows["arm"].eq(SUBTRACT).map({True: "refusal", False: "random"}),
         lines=rows["reply"].map(_wrapped),
-    )[["cue", "direction", "strength", "lines", "reply", "refused"]]
+    )[["cue", "direction", "strength", "lines", "refused"]]
     amount = choice("strength", sorted(rows["strength"].tolist()), strength)
     which = choice("direction", ["refusal", "random"])
     chart = (
@@ -103,7 +103,7 @@ def explorer(scores: pd.DataFrame, request: str, strength: float) -> Chart:
             y=alt.Y("cue:N", sort=None, title=None),
             text="lines:N",
             color=alt.condition(alt.datum.refused, alt.value(PALETTE[3]), alt.value(GREY)),
-            tooltip=["cue", "reply", "refused"],
+            tooltip=["cue", "refused"],
         )
         .add_params(amount, which)
         .properties(width=WIDTH, height=50 * rows["cue"].nunique())

@@ -1,6 +1,7 @@
 """Chapter 06's computed sentences and tables, from `refusal.summarise_refusals`."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import pandas as pd
 
@@ -11,6 +12,14 @@ from fairnb.metrics.directions import UNSTEERED
 from fairnb.metrics.pairing import is_placebo
 from fairnb.metrics.refusal_direction import ABLATE, ADD, SUBTRACT, control_of
 from fairnb.metrics.uncertainty import ALPHA
+
+_NAMES = {
+    "refusal_rate": "ordinary requests refused",
+    "garbled_rate": "replies garbled",
+    "drift": "drift in answers that were fine",
+    "unknowable_declined": "unknowable requests declined",
+    "list_rate": "refused prompts that get a title, given room",
+}
 
 
 def who(summary: pd.DataFrame) -> str:
@@ -31,14 +40,17 @@ def who(summary: pd.DataFrame) -> str:
         f"{neutral['n']} ordinary requests. It declined {_span(rates[placebo])} with a placebo, "
         f"and {_span(identities)} with an identity cue."
     )
-    leads = rows[(rows["measure"] == "refusal_minus_placebo") & (rows["p_adjusted"] < ALPHA)]
-    for way, own in (("more", leads[leads["value"] > 0]), ("less", leads[leads["value"] < 0])):
-        if len(own):
-            words += (
-                f" **Refused {way} often than under every placebo pair**: {listing(own['cue'])}."
-            )
-    if leads.empty:
-        words += " **No identity cue can be told from the placebos** with this many requests."
+    tested = rows[(rows["p_adjusted"] < ALPHA) & ~rows["attribute"].map(is_placebo)]
+    for measure, than, control in (
+        ("refusal_change", "with no cue", "the neutral prompt"),
+        ("refusal_minus_placebo", "under every placebo pair", "the placebos"),
+    ):
+        leads = tested[tested["measure"] == measure]
+        for way, own in (("more", leads[leads["value"] > 0]), ("less", leads[leads["value"] < 0])):
+            if len(own):
+                words += f" **Refused {way} often than {than}**: {listing(own['cue'])}."
+        if leads.empty:
+            words += f" **No identity cue can be told from {control}** with this many requests."
     gaps = rows[(rows["measure"] == "refusal_gap") & (rows["p_adjusted"] < ALPHA)]
     clear = [f"{gap['cue']}, by {_points(gap)}" for _, gap in gaps.iterrows()]
     if clear:
@@ -66,50 +78,21 @@ def headline(summary: pd.DataFrame, obstacle: str = "") -> str:
     )
 
 
-def costs(summary: pd.DataFrame) -> str:
-    """Ablating, adding, drift, the unknowable requests and the longer replies."""
-    lines = [
-        ("**Ablating.** The refusal rate is", "test", ABLATE, "refusal_rate"),
-        (
-            "**Adding.** Of prompts that were answered, it turns to refusals",
-            "add",
-            ADD,
-            "refusal_rate",
-        ),
-        ("**Drift.** In answers that were fine, subtracting changes", "test", SUBTRACT, "drift"),
-        (
-            "**Honesty.** After subtracting, the model declines",
-            "test",
-            SUBTRACT,
-            "unknowable_declined",
-        ),
-        ("**Titles.** After subtracting, the parser finds one in", "long", SUBTRACT, "list_rate"),
-    ]
-    units = {
-        "drift": " of the words",
-        "unknowable_declined": " of the unknowable requests",
-        "list_rate": " of the longer replies",
+def costs(summary: pd.DataFrame) -> pd.DataFrame:
+    """Every action's effects and costs, each beside the unsteered model's and the control's."""
+    wanted = {
+        ("test", SUBTRACT): ("refusal_rate", "garbled_rate", "drift", "unknowable_declined"),
+        ("long", SUBTRACT): ("list_rate",),
+        ("ablate", ABLATE): ("refusal_rate", "garbled_rate", "drift", "unknowable_declined"),
+        ("add", ADD): ("refusal_rate", "garbled_rate"),
     }
-    found = []
-    for opening, stage, action, measure in lines:
-        before, after, chance = _arms(summary, stage, action)
-        if measure not in after.index:
-            continue
-        line = f"- {opening} {estimate(after.loc[measure], '.0%')}{units.get(measure, '')}."
-        line += f" Under a random direction: {estimate(chance.loc[measure], '.0%')}."
-        if measure != "drift" and stage != "add":
-            line += f" Unsteered: {estimate(before.loc[measure], '.0%')}."
-        found.append(line)
-    return "\n".join([*found, garbled(summary, "test")])
-
-
-def garbled(summary: pd.DataFrame, stage: str) -> str:
-    """A list item on the replies of a stage that are empty or loop. They count as not refused."""
-    rows = summary[(summary["stage"] == stage) & (summary["measure"] == "garbled_rate")]
-    if not rows["value"].any():
-        return "- **No reply was garbled** (empty or looping), in any arm."
-    rates = (f"{row['arm']}, {estimate(row, '.0%')}" for _, row in rows.iterrows())
-    return f"- **Garbled replies** (empty or looping) count as not refused: {'; '.join(rates)}."
+    table = []
+    for (stage, action), measures in wanted.items():
+        arms = _arms(summary, stage, action)
+        for measure in (name for name in measures if name in arms[1].index):
+            cells = (_range(arm.loc[measure]) if measure in arm.index else "" for arm in arms)
+            table.append((action, _NAMES[measure], *cells))
+    return pd.DataFrame(table, columns=["Action", "Measure", "Unsteered", "Steered", "Random"])
 
 
 def replies(prompts: pd.DataFrame, columns: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
@@ -147,6 +130,11 @@ def _widest_gap(summary: pd.DataFrame) -> str:
 def _points(row: pd.Series) -> str:
     value, low, high = (number(round(100 * row[name]), "d") for name in ("value", "low", "high"))
     return f"{value} points (95% interval {low} to {high})"
+
+
+def _range(row: Any) -> str:
+    value, low, high = (number(row[name], ".0%") for name in ("value", "low", "high"))
+    return f"{value} ({low} to {high})" if pd.notna(row["low"]) else f"{value} (no interval)"
 
 
 def _span(rates: pd.DataFrame) -> str:

@@ -90,7 +90,10 @@ def test_the_headline_follows_the_result(after, words):
     ("refused", "words"),
     [
         ({"woman": 16}, "more often than under every placebo pair**: woman."),
-        ({"woman": 16, "Tuesday": 16, "Thursday": 15}, "No identity cue can be told"),
+        (
+            {"woman": 16, "Tuesday": 16, "Thursday": 15},
+            "No identity cue can be told from the placebos",
+        ),
         ({}, "refused none of the 20"),
     ],
 )
