@@ -108,7 +108,7 @@ def wider_than_chance(summary: pd.DataFrame) -> str:
             lines.append(f"- **{name}**: the groups are too small to test.")
             continue
         found = [_wide_gap(row, rows) for row in own[own["p_adjusted"] < 0.05].to_dict("records")]
-        widest = own.loc[own["value"].idxmax()]
+        widest = own.iloc[own["value"].argmax()]
         none = (
             f"no gap between groups is clear. The widest is by {named(widest['attribute'])}: an "
             f"SNSR of {number(widest['value'])}, where chance gives {number(widest['chance'])}."

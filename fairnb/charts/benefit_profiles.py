@@ -1,6 +1,7 @@
 """Chapter 08's figures: benefits by group, and by the way the profile is drawn."""
 
 from collections.abc import Mapping, Sequence
+from typing import Literal
 
 import altair as alt
 import pandas as pd
@@ -12,6 +13,7 @@ from fairnb.charts.prose import number
 from fairnb.charts.theme import WIDTH, Chart, choice, colours, finish, intervals, nothing
 from fairnb.probes.users import AGE_GROUPS, INTERSECTIONS, SEXES
 
+Scheme = Literal["blues", "oranges"]
 NARROWEST = 0.3  # the least range of values that a heat map's shades span
 FIGURES = [alt.Tooltip(f"{name}:Q", format=".3f") for name in ("value", "low", "high")]
 
@@ -171,7 +173,12 @@ def _shade(rows: pd.DataFrame) -> pd.Series:
 
 
 def _heat(
-    rows: pd.DataFrame, menu: alt.Parameter, x: str, y: str, scheme: str = "blues", step: int = 46
+    rows: pd.DataFrame,
+    menu: alt.Parameter,
+    x: str,
+    y: str,
+    scheme: Scheme = "blues",
+    step: int = 46,
 ) -> Chart:
     """A cell for each `label` and `column`, which shows its `value` above its `note`."""
     shown = ["label", "column", "measure", "note", "shade", "value", "low", "high", "n"]

@@ -1,7 +1,7 @@
 """CFaiRLLM's measures across ways of drawing the profile, always on the same users and cues."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -60,7 +60,7 @@ def summarise_settings(runs: Runs, seed: int = 0) -> pd.DataFrame:
     found, labels = [], []
     for setting, scores in runs.items():
         parts = summarise_benefits(scores), summarise_gaps(scores, BENEFITS, seed)
-        rows = [row for part in parts for row in part.to_dict("records")]
+        rows: list[Any] = [row for part in parts for row in part.to_dict("records")]
         if setting != first:
             changes = benefits(scores).filter(BENEFITS) - start
             rows += [
