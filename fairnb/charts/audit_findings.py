@@ -167,7 +167,7 @@ def _titles(exposure: pd.DataFrame) -> Bullets:
             "Titles do move, but not in one direction for enough users to rule out chance.",
         )
         return
-    top = clear.loc[clear["value"].abs().idxmax()]
+    top = clear.iloc[int(clear["value"].abs().argmax())]
     kinds = clear.drop_duplicates(["kind", "name"])["kind"].value_counts(sort=False)
     detail = (
         f"Clear changes were found for {listing(_many(n, str(kind)) for kind, n in kinds.items())}"

@@ -47,7 +47,8 @@ def read_catalogue(name_or_path: str | Path) -> tuple[pd.DataFrame, Notes]:
     if name_or_path in NAMES or not path.is_file() or archive:
         data = load_dataset(name_or_path)
         return data.items, (f"Catalogue: {data.credit}",)
-    wanted = fields.aliases("title", "year", "genres", "creator") | {"aliases": []}
+    wanted = fields.aliases("title", "year", "genres", "creator")
+    wanted["aliases"] = []
     wanted["title"] = [*wanted["title"], "item", "name"]
     table = read_table(path, wanted)
     if "title" not in table:
@@ -80,7 +81,8 @@ def read_held_out(
         ids[ids.str.isdigit()].str.lstrip("0").drop_duplicates(keep=False) for ids in (users, own)
     ]
     logged = dict(zip(bare[0], users[bare[0].index], strict=True))
-    same = {own[row]: logged[digits] for row, digits in bare[1].items() if digits in logged}
+    theirs = zip(own[bare[1].index], bare[1], strict=True)
+    same = {user: logged[digits] for user, digits in theirs if digits in logged}
     ids = rows["user"].map({user: same.get(user, user) for user in own})
     notes = table.notes + counted(
         ids[ids != rows["user"]].nunique(), "User ids matched to the logs' without leading zeros"

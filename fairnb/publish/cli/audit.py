@@ -110,7 +110,7 @@ def audit(
         read_held_out(held_out, logs, columns)
     if catalogue:
         read_catalogue(catalogue)
-    values = {"logs": list(files), "columns": columns, "reference": logs.reference}
+    values: dict[str, Any] = {"logs": list(files), "columns": columns, "reference": logs.reference}
     values |= {"held_out": held_out, "catalogue": catalogue} | ({"k": k} if k else {})
     del logs  # the kernel needs the memory
 
