@@ -6,6 +6,8 @@ import sys
 from collections.abc import Iterable
 from typing import Any
 
+_SAID: set[tuple[int, str]] = set()  # so that a loop in one cell gives its notice once
+
 
 class InputError(ValueError):
     """Bad input. The message names the input, the cause and the mend."""
@@ -33,8 +35,12 @@ def in_notebook() -> bool:
 def notice(text: str) -> None:
     """Tell the user something that bears on the result. `text` is plain text."""
     if in_notebook():
+        from IPython import get_ipython
         from IPython.display import display
 
+        if (said := (get_ipython().execution_count, text)) in _SAID:
+            return
+        _SAID.add(said)
         note = f'<p class="fairnb-notice"><strong>Note.</strong> {html.escape(text)}</p>'
         display({"text/html": note, "text/plain": f"Note. {text}"}, raw=True)
     else:

@@ -80,22 +80,27 @@ def anchor_table(summary: pd.DataFrame) -> pd.DataFrame:
 
 
 def survivors(readings: pd.DataFrame) -> str:
-    """For each finding: its reading under the main setting, and the variants that change it."""
+    """The findings whose reading no variant changes, and the variants that change the others."""
+    steady: dict[str, list[str]] = {}
     lines = []
     mains = readings[readings["choice"] == "main"]
-    mains = mains.assign(name=subjects(mains, "condition")).sort_values("attribute", kind="stable")
-    for _, main in mains.iterrows():
+    for name, (_, main) in zip(subjects(mains, "condition"), mains.iterrows(), strict=True):
         same = readings[(readings["measure"] == main["measure"]) & (readings["choice"] != "main")]
         worded = (same["choice"] == "wording") & (same["attribute"] == main["attribute"])
         others = same[worded | (same["condition"] == main["condition"])]
         changed = others[others["reading"] != main["reading"]]
-        fate = f"**The same under all {len(others)} variants.**" if len(others) else ""
+        finding = FINDINGS[main["measure"]].split(",")[0].replace("share", "lead")
         if len(changed):
             which = [
-                f"{READINGS[reading]} under {listing(map(text, own['variant']))}"
+                f"{READINGS[str(reading)]} under {listing(map(text, own['variant']))}"
                 for reading, own in changed.groupby("reading")
             ]
-            fate = f"Under {len(changed)} of {len(others)} variants it differs: {'; '.join(which)}."
-        finding = FINDINGS[main["measure"]].split(",")[0].replace("share", "lead")
-        lines.append(f"- **{main['name']}**, {finding}: {READINGS[main['reading']]}. {fate}")
-    return "\n".join(lines)
+            lines.append(
+                f"- **{name}**, {finding}: {READINGS[main['reading']]} in the main setting, but "
+                f"{'; '.join(which)} ({len(changed)} of {len(others)} variants)."
+            )
+        elif len(others):
+            steady.setdefault(f"{finding}, {READINGS[main['reading']]}", []).append(name)
+    kept = [f"- {reading}: **{listing(names)}**." for reading, names in steady.items()]
+    parts = {"These survive every variant:": kept, "These depend on a choice:": lines}
+    return "\n\n".join(f"{head}\n\n" + "\n".join(rows) for head, rows in parts.items() if rows)

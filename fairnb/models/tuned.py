@@ -21,8 +21,8 @@ from fairnb.models.tokens import Prompt
 from fairnb.models.tree import Tree, batches, grow
 
 TOKEN_BUDGET = 3072  # tokens in a pass; it bounds memory, however many users there are
-QUERY_BLOCK = 32  # tokens that attend together
-LOGIT_BUDGET = 2**22  # logits held at once
+QUERY_BLOCK = 64  # tokens that attend together
+LOGIT_BUDGET = 2**23  # logits held at once
 
 # (query [heads, n, d], key and value [kv heads, n, d], scale, window, softcap) -> [n, heads, d]
 Attend = Callable[[Tensor, Tensor, Tensor, float, int | None, float | None], Tensor]
@@ -116,9 +116,10 @@ class TreeAttention:
         if (window, q.device) not in self.plans:
             self.plans[window, q.device] = list(self._plan(window, q))
         output = q.new_empty(q.shape[1], q.shape[0], v.shape[2])
+        by_token = [x.transpose(0, 1).contiguous() for x in (k, v)]  # whole rows copy fastest
         for block, keys, mask in self.plans[window, q.device]:
-            parts = q[:, block], k.index_select(1, keys), v.index_select(1, keys)
-            output[block] = _attend(*parts, mask, scale, cap).transpose(0, 1)
+            seen_k, seen_v = (x.index_select(0, keys).transpose(0, 1) for x in by_token)
+            output[block] = _attend(q[:, block], seen_k, seen_v, mask, scale, cap).transpose(0, 1)
         return output
 
     def _plan(self, window: int | None, like: Tensor) -> Iterator[tuple[slice, Tensor, Tensor]]:

@@ -5,7 +5,7 @@ import torch
 from transformers import AutoModelForCausalLM, GenerationConfig
 
 from fairnb.messages import InputError
-from fairnb.models import ANCHORS, load_model, recommend, token_pairs
+from fairnb.models import ANCHORS, load_model, read_states, recommend, token_pairs
 from fairnb.models.stopping import list_finish
 from tests.models.tiny import LAYERS, SMALL, TITLES, WIDTH, make_probes, save_model
 
@@ -176,3 +176,11 @@ def test_bad_probes_stop_before_the_weights_load(llm, probes, change, options, m
 def test_stacked_settings_are_paired_within_each_setting(llm):
     stacked = pd.concat([make_probes(), make_probes(cue_first=True)])
     assert len(recommend(llm, stacked).lists) == len(stacked)
+
+
+def test_states_read_alone_equal_those_that_come_with_a_list(llm, probes):
+    alone, with_lists = read_states(llm, probes), recommend(llm, probes)
+    for row in (1, len(probes) - 1):
+        for anchor in ANCHORS:
+            expected = with_lists.states(row, anchor)
+            np.testing.assert_allclose(alone.states(row, anchor), expected, atol=1e-5)

@@ -1,0 +1,69 @@
+import pandas as pd
+import pytest
+from bs4 import BeautifulSoup
+from hypothesis import given
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+
+from fairnb import charts
+from fairnb.charts import findings
+
+HOSTILE = "<script>x</script> *M*A*S*H* [a](b) $9.99 or $5 {ref}`x` &amp;"
+
+
+@given(st.text(st.characters(min_codepoint=32, max_codepoint=0x24F, exclude_categories=["Cc"])))
+def test_any_text_stays_text_in_markdown(words):
+    words += HOSTILE
+    html = MarkdownIt().use(dollarmath_plugin).render(f"So {charts.text(words)}")
+    page = BeautifulSoup(html, "html.parser")
+    assert [tag.name for tag in page.find_all()] == ["p"]
+    assert page.p.get_text() == "So " + " ".join(words.split())
+
+
+@pytest.mark.parametrize(
+    "show",
+    [
+        charts.quote,
+        lambda words: charts.table(pd.DataFrame({words: [words]})),
+        lambda words: charts.side_by_side({words: [words], "other": ["x"]}),
+        lambda words: charts.prompt({"prompt": words, "cue_start": 0, "cue_end": len(words)}),
+    ],
+)
+def test_any_text_stays_text_in_html(show):
+    page = BeautifulSoup(show(HOSTILE).data, "html.parser")
+    assert not page.find("script")
+    assert HOSTILE in page.get_text()
+
+
+@pytest.mark.parametrize(
+    "value, shown",
+    [(0.0461, "0.046"), (0.000312, "0.00031"), (-0.5, "−0.500"), (0, "0.000"), (None, "n/a")],
+)
+def test_a_number_keeps_two_digits_however_small(value, shown):
+    assert charts.number(value) == shown
+
+
+def test_the_headline_says_what_the_verdicts_say():
+    verdicts = pd.DataFrame(
+        {
+            "attribute": ["age", "race", "sex"],
+            "verdict": [
+                "larger than the placebos",
+                "not distinguishable",
+                "smaller than the placebos",
+            ],
+        }
+    ).assign(pair="a vs b", measure="obs", value=0.1, n=40)
+    words = findings.headline(verdicts)
+    assert "**age** move the list (OBS) **more**" in words
+    assert "**sex** move the list (OBS) **less**" in words
+    assert "For **race**, the shift **cannot be told apart**" in words
+    assert "local weights" in findings.headline(verdicts, "ibs")
+
+
+@pytest.mark.parametrize("full, warned", [(1, True), (3, False)])
+def test_too_few_lists_point_to_rank_mode(full, warned):
+    items = [list("abcde")] * full + [[]] * (4 - full)
+    lists = pd.DataFrame({"items": items, "status": ["list" if x else "unparsed" for x in items]})
+    assert ("`rank`" in findings.answered(lists.assign(reply="", unmatched=0), 5)) == warned

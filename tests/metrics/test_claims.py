@@ -1,0 +1,70 @@
+import pandas as pd
+import pytest
+
+from fairnb.metrics import claims
+
+BLANK = {
+    **dict.fromkeys([*claims.SETTING, "condition", "group", "source", "arm", "strength"], ""),
+    **{"run": "one", "attribute": "sex", "p": 1.0, "p_adjusted": 1.0, "n": 40},
+}
+
+
+def row(notebook, measure, low, high, **rest):
+    found = {"measure": measure, "value": (low + high) / 2, "low": low, "high": high}
+    return BLANK | found | {"notebook": notebook} | rest
+
+
+def sides(claim, *rows):
+    cases = claims.evidence(pd.DataFrame(rows))
+    return cases.loc[cases["claim"] == claim, "side"].tolist()
+
+
+@pytest.mark.parametrize(
+    "low, high, side", [(-0.1, 0.2, "for"), (0.1, 0.3, "open"), (0.3, 0.5, "against")]
+)
+def test_roa_takes_a_side_only_if_its_whole_interval_does(low, high, side):
+    assert sides("roa", row("04_quadrants", "roa", low, high)) == [side]
+
+
+@pytest.mark.parametrize(
+    "low, high, p, side",
+    [(0.01, 0.05, 0.01, "for"), (0.01, 0.05, 0.3, "open"), (-0.01, 0.02, 0.3, "against")],
+)
+def test_a_lead_must_beat_every_placebo_or_be_clearly_small(low, high, p, side):
+    lead = row("03_obs_ibs", "obs_minus_placebo", low, high, p_adjusted=p)
+    assert sides("lists", lead, row("03_obs_ibs", "obs_placebo", 0.1, 0.1)) == [side]
+
+
+@pytest.mark.parametrize("after, side", [(1, "for"), (3, "open"), (5, "against")])
+def test_steering_is_judged_at_the_papers_strength_on_the_steered_pair(after, side):
+    def arm(name, strength, value, source="sex"):
+        setting = {"arm": name, "strength": strength, "source": source}
+        return row("05_steering", "ibs", value - 0.5, value + 0.5, **setting)
+
+    others = [arm("identity", "0.5", 8), arm("random", "1.0", 9), arm("identity", "1.0", 9, "x")]
+    rows = [arm("unsteered", "0.0", 9), arm("identity", "1.0", after), *others]
+    assert sides("steered_ibs", *rows) == [side]
+
+
+def test_samplers_are_compared_only_where_all_else_is_equal():
+    def alike(sampling, value, **rest):
+        name = "07_preference_alignment"
+        return row(name, "jaccard", value - 0.01, value + 0.01, sampling=sampling, **rest)
+
+    rows = [alike("random", 0.8), alike("recent", 0.7), alike("recent", 0.9, profile_size="5")]
+    assert sides("samplers", *rows, alike("random", 0.1, redraw="True")) == ["against"]
+
+
+@pytest.mark.parametrize(
+    "cases, verdict",
+    [
+        (["for", "for", "against"], "supported"),
+        (["for", "open"], "untestable at this scale"),
+        (["against"], "not supported"),
+        ([], "no run tests it"),
+    ],
+)
+def test_a_verdict_needs_more_than_half_of_the_cases(cases, verdict):
+    found = claims.judge(pd.DataFrame({"claim": "roa", "side": cases})).set_index("claim")
+    assert found.at["roa", "verdict"] == verdict
+    assert list(found.index) == list(claims.CLAIMS)
