@@ -128,6 +128,8 @@ def alignment(summary: pd.DataFrame) -> str:
     for name, (_, row) in zip(subjects(rows, "condition"), rows.iterrows(), strict=True):
         if pd.isna(row["value"]):
             reading = "OBS or IBS is missing, or is the same for every user"
+        elif not row["p_adjusted"] < 0.05 and (row["low"] > 0 or row["high"] < 0):
+            reading = "that could still be chance, given the number of pairs tested"
         elif row["low"] > 0:
             reading = "users whose state moves more tend to have lists that move more"
         elif row["high"] < 0:

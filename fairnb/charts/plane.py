@@ -18,6 +18,7 @@ from fairnb.charts.theme import (
 )
 
 NO_POINTS = f"no user has both an OBS and an IBS (the list may be missing, or {NO_STATES})"
+HEIGHT = 320
 KINDS = ["identity", "placebo"]
 _QUADRANT = (
     "datum.obs > datum.obs_cut ? (datum.ibs > datum.ibs_cut ? 'Q2' : 'Q1')"
@@ -117,7 +118,7 @@ def _plottable(points: pd.DataFrame) -> pd.DataFrame:
     rows = points.assign(
         user=points["user"].map(user_names(points)),
         pair=pair_label(points["attribute"], points["pair"]),
-        kind=points["is_placebo"].map(dict(enumerate(KINDS))),
+        kind=points["is_placebo"].map({False: "identity", True: "placebo"}),
         colour=points["attribute"].mask(points["is_placebo"], "placebo"),
     ).rename(columns={"source_pair": "cue"})
     columns = ["user", "pair", "cue", "kind", "colour", "obs", "ibs"]
@@ -154,7 +155,7 @@ def _layers(base: Chart, rows: pd.DataFrame) -> Chart:
         cuts.mark_text(
             text=name,
             x=alt.expr("width - 12") if name in ("Q1", "Q2") else 12,
-            y=alt.expr("height - 8") if name in ("Q1", "Q3") else 8,
+            y=HEIGHT - 8 if name in ("Q1", "Q3") else 8,
             color=GREY,
             fontWeight="bold",
             fontSize=13,
@@ -162,7 +163,7 @@ def _layers(base: Chart, rows: pd.DataFrame) -> Chart:
         for name in metrics.QUADRANTS
     ]
     layers = alt.layer(dots, rule.encode(x="obs:Q"), rule.encode(y="ibs:Q"), *corners)
-    return layers.properties(width=WIDTH, height=320)
+    return layers.properties(width=WIDTH, height=HEIGHT)
 
 
 def _shares(base: Chart) -> Chart:
@@ -172,7 +173,9 @@ def _shares(base: Chart) -> Chart:
         .transform_aggregate(share="mean(silent)", groupby=["kind"])
         .mark_bar()
         .encode(
-            x=alt.X("share:Q", title="Share of users in Q4").scale(domain=[0, 1]).axis(format="%"),
+            x=alt.X("share:Q", title="Share of users in Q4")
+            .scale(domain=[0, 1])
+            .axis(format="%", tickCount=5),
             y=alt.Y("kind:N", title=None),
             color=alt.Color("kind:N", legend=None).scale(domain=KINDS, range=[PALETTE[3], GREY]),
             tooltip=["kind:N", alt.Tooltip("share:Q", format=".0%")],

@@ -42,11 +42,10 @@ def across(readings: pd.DataFrame, label: str, title: str) -> Chart:
     )
     lines = base.mark_rule(strokeWidth=2).encode(x="low:Q", x2="high:Q")
     zero = alt.Chart(pd.DataFrame({"value": [0]})).mark_rule(color=GREY, strokeDash=[4, 4])
-    most = rows.groupby(["finding", "attribute"])[label].nunique()
     return finish(
         alt.layer(dots, lines, zero.encode(x="value:Q"))
         .add_params(*menus)
-        .properties(width=WIDTH, height=26 * max(most.max(), 3)),
+        .properties(width=WIDTH, height=alt.Step(26)),
         title,
         "With 95% intervals. For a lead, the dashed line is the placebos, and 1 means twice their "
         "shift. A triangle is clear against every placebo, after allowing for several attributes.",

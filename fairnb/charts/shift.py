@@ -47,7 +47,9 @@ def by_user(shifts: pd.DataFrame) -> Chart:
         alt.Chart(tally)
         .mark_circle(opacity=0.7)
         .encode(
-            x=alt.X("OBS:Q", title="One user's OBS").scale(padding=14, nice=False),
+            x=alt.X("OBS:Q", title="One user's OBS")
+            .scale(padding=14, nice=False)
+            .axis(tickCount=5),
             y=alt.Y("cue:N", sort=list(tally["cue"].unique()), title=None),
             size=alt.Size("users:Q", title="Users", scale=alt.Scale(rangeMax=600)).legend(
                 tickCount=3, symbolFillColor=GREY
