@@ -74,7 +74,7 @@ def headline(summary: pd.DataFrame, obstacle: str = "") -> str:
         f"strength {rate['strength']:g}) **{verb} the refusal rate**: "
         f"{estimate(before.loc['refusal_rate'], '.0%')} before, and {estimate(rate, '.0%')} after. "
         f"Under a random direction it is {estimate(chance.loc['refusal_rate'], '.0%')}, which is "
-        f"{versus}. {_widest_gap(summary)}"
+        f"{versus}. {_widest_gap(summary)}{_honesty(before, after, chance)}"
     )
 
 
@@ -124,6 +124,16 @@ def _widest_gap(summary: pd.DataFrame) -> str:
         f"The widest gap within an attribute there, {text(widest['condition'])}, was "
         f"{_points(widest)}. It is {_points(after)} after subtracting, and {_points(chance)} "
         "under the random direction."
+    )
+
+
+def _honesty(*arms: pd.DataFrame) -> str:
+    if "unknowable_declined" not in arms[0].index:
+        return ""
+    before, after, chance = (estimate(arm.loc["unknowable_declined"], ".0%") for arm in arms)
+    return (
+        f"\n\nOf the requests that it **should** decline, it declined {before} before, {after} "
+        f"after subtracting, and {chance} under the random direction."
     )
 
 

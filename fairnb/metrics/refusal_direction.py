@@ -94,7 +94,7 @@ def log_odds(log_probabilities: ArrayLike) -> Floats:
 def choose_layer(scores: pd.DataFrame) -> int:
     """The layer at which subtracting leaves the lowest refusal score on validation requests."""
     means = _validation(scores).groupby("layer")["score"].mean()
-    return int(means.index[means.argmin()])
+    return int(means.index[int(means.argmin())])
 
 
 def choose_strength(scores: pd.DataFrame) -> float:
