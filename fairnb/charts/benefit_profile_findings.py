@@ -71,6 +71,8 @@ def precision(summary: pd.DataFrame, attribute: str) -> str:
         f"With {users} users, a difference in β_item between two profiles is typically known to "
         f"within ±{margin:.2f}."
     )
+    if margin < 0.005:  # no spread among a few users is no proof of precision
+        known = f"These {users} users' lists vary too little to say how sure a difference is."
     if len(sizes) and sizes.min() >= SMALLEST_GROUP:
         return known
     return (
