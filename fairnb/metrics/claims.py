@@ -37,7 +37,7 @@ CLAIMS = {
 
 def evidence(runs: pd.DataFrame) -> pd.DataFrame:
     """One row a claim and case, whose `side` is "for", "against" or "open"."""
-    cued = runs[~runs["attribute"].map(is_placebo)]
+    cued = runs[~runs["attribute"].map(is_placebo).astype(bool)]
     found = [*_fairgap(cued), *_steering(cued), *_cfairllm(cued)]
     columns = ["claim", "run", "attribute", "condition", "value", "low", "high", "n", "side"]
     parts = [rows.assign(claim=claim)[columns] for claim, rows in found if len(rows)]
