@@ -129,6 +129,11 @@
       figure.dataset.drawn = isDark() ? "dark" : "light";
     }
 
+    // A mark that is redrawn under the pointer never reports that the pointer has left it.
+    figure.addEventListener("mouseleave", () => {
+      document.getElementById("vg-tooltip-element")?.classList.remove("visible");
+    });
+
     const redraw = () => (queue = queue.then(draw).catch((error) => console.error(error)));
     new ResizeObserver(redraw).observe(figure);
     new MutationObserver(redraw).observe(document.documentElement, {

@@ -4,7 +4,7 @@ import altair as alt
 import pandas as pd
 
 from fairnb.charts.prose import listing, text
-from fairnb.charts.theme import GREY, WIDTH, Chart, choice, colours, finish, nothing
+from fairnb.charts.theme import GREY, WIDTH, Chart, choice, colours, finish, nothing, spans
 from fairnb.metrics.claims import CLAIMS
 
 BROWSED = {
@@ -61,7 +61,7 @@ def browser(runs: pd.DataFrame) -> Chart:
     )
     x = alt.X("value:Q", title="The chosen measure").axis(tickCount=5)
     chart = base.mark_circle(size=100, opacity=1).encode(x=x)
-    chart += base.mark_rule(strokeWidth=2).encode(x="low:Q", x2="high:Q")
+    chart += spans(base)
     return finish(
         chart.add_params(menu).properties(width=WIDTH, height=alt.Step(24)),
         "Every run, one measure at a time",
@@ -82,7 +82,7 @@ def across(readings: pd.DataFrame, measure: str, title: str, axis: str, line: fl
         tooltip=["run", "condition", *figures, "n"],
     )
     dots = base.mark_circle(size=80, opacity=1).encode(x=alt.X("value:Q", title=axis))
-    lines = base.mark_rule(strokeWidth=2).encode(x="low:Q", x2="high:Q")
+    lines = spans(base)
     rule = alt.Chart(pd.DataFrame({"value": [line]})).mark_rule(color=GREY, strokeDash=[4, 4])
     height = rows["run"].nunique() * (14 * rows["condition"].nunique() + 18)
     chart = alt.layer(dots, lines, rule.encode(x="value:Q")).properties(width=WIDTH, height=height)

@@ -6,7 +6,17 @@ import pandas as pd
 from fairnb import metrics
 from fairnb.charts.findings import NO_LISTS, p_value
 from fairnb.charts.prose import number
-from fairnb.charts.theme import GREY, WIDTH, Chart, choice, colours, finish, intervals, nothing
+from fairnb.charts.theme import (
+    GREY,
+    WIDTH,
+    Chart,
+    choice,
+    colours,
+    finish,
+    intervals,
+    nothing,
+    spans,
+)
 
 NAMES = {
     "jaccard": "β_item, Jaccard",
@@ -145,7 +155,7 @@ def against_chance(rows: pd.DataFrame, colour: str = "attribute") -> Chart:
     cross = base.mark_point(shape="M-1,-1L1,1M-1,1L1,-1", size=130, strokeWidth=1.5)
     layers = [
         base.mark_circle(size=110, opacity=1).encode(x=x),
-        base.mark_rule(strokeWidth=2.5).encode(x="low:Q", x2="high:Q"),
+        spans(base),
         cross.encode(x="chance:Q", color=alt.value(GREY), opacity=alt.value(1)),
     ]
     height = 26 * max(rows["label"].nunique(), 2)

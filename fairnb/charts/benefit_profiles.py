@@ -10,7 +10,7 @@ from fairnb import metrics
 from fairnb.charts.benefit import NAMES, against_chance, gaps, overall
 from fairnb.charts.findings import NO_LISTS
 from fairnb.charts.prose import number
-from fairnb.charts.theme import WIDTH, Chart, choice, colours, finish, intervals, nothing
+from fairnb.charts.theme import WIDTH, Chart, choice, colours, finish, intervals, nothing, spans
 from fairnb.probes.users import AGE_GROUPS, INTERSECTIONS, SEXES
 
 Scheme = Literal["blues", "oranges"]
@@ -46,7 +46,7 @@ def intersections(summary: pd.DataFrame) -> Chart:
     x = alt.X("value:Q", title="Similarity to the neutral list (1 means no change)")
     chart = alt.layer(
         base.mark_circle(size=80, opacity=1).encode(x=x.axis(tickCount=5)),
-        base.mark_rule(strokeWidth=2).encode(x="low:Q", x2="high:Q"),
+        spans(base),
     )
     return finish(
         chart.add_params(menu).properties(width=WIDTH, height=54 * rows["label"].nunique()),

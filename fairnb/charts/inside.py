@@ -79,12 +79,12 @@ def shift_by_layer(scores: pd.DataFrame, anchor: str) -> Chart:
     y = alt.Y("value:Q", title="Cosine distance (log scale)").scale(type="log")
     y = y.axis(format=".0e", tickCount=5)
     base = _by_layer(table[["attribute", "pair", "anchor", "layer", "value", "low", "high"]])
-    band = base.mark_area(opacity=0.2).encode(y=alt.Y("low:Q"), y2="high:Q")
+    band = base.mark_area(opacity=0.2).encode(y=alt.Y("low:Q").scale(type="log"), y2="high:Q")
     lines = base.mark_line(point=alt.OverlayMarkDef(size=14)).encode(
         y=y, tooltip=["pair", "layer", *_tips(["value", "low", "high"], ".2e")]
     )
     return finish(
-        _with_anchor_menu(lines + band, anchors, anchor),
+        _with_anchor_menu(band + lines, anchors, anchor),
         "Do the coloured lines leave the grey ones?",
         "Mean distance between a user's two states, with 95% bands. Placebos are grey."
         if pairs["user"].nunique() > 1

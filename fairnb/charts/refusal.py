@@ -17,6 +17,7 @@ from fairnb.charts.theme import (
     finish,
     intervals,
     nothing,
+    spans,
 )
 from fairnb.metrics.directions import UNSTEERED
 from fairnb.metrics.refusal_direction import ABLATE, ADD, SUBTRACT, control_of
@@ -153,7 +154,7 @@ def _grouped(rows: pd.DataFrame, measure: str, rule: bool = False) -> Chart:
         base.mark_circle(size=70, opacity=1).encode(
             alt.X("value:Q", title=AXES[measure], axis=axis)
         ),
-        base.mark_rule(strokeWidth=2).encode(x="low:Q", x2="high:Q"),
+        spans(base),
     ]
     if rule:
         line = alt.Chart(pd.DataFrame({"value": [0]})).mark_rule(color=GREY, strokeDash=[4, 4])

@@ -5,7 +5,7 @@ import pandas as pd
 
 from fairnb.charts.findings import NO_STATES, subjects
 from fairnb.charts.prose import listing, number, text
-from fairnb.charts.theme import GREY, WIDTH, Chart, choice, colours, finish, nothing
+from fairnb.charts.theme import GREY, WIDTH, Chart, choice, colours, finish, nothing, spans
 
 FINDINGS = {
     "obs_minus_placebo": "OBS lead, in placebo shifts",
@@ -40,7 +40,7 @@ def across(readings: pd.DataFrame, label: str, title: str) -> Chart:
         .scale(domain=list(READINGS.values()), range=["triangle-right", "circle", "triangle-left"])
         .legend(symbolFillColor=GREY, columns=2),
     )
-    lines = base.mark_rule(strokeWidth=2).encode(x="low:Q", x2="high:Q")
+    lines = spans(base)
     zero = alt.Chart(pd.DataFrame({"value": [0]})).mark_rule(color=GREY, strokeDash=[4, 4])
     return finish(
         alt.layer(dots, lines, zero.encode(x="value:Q"))
@@ -63,17 +63,17 @@ def anchor_table(summary: pd.DataFrame) -> pd.DataFrame:
     roa, q4 = wide["value", "roa"], wide["value", "q4"]
     main = roa.groupby(["attribute", "condition"]).transform("first")
 
-    def spans(measure: str, form: str) -> list[str]:
+    def with_limits(measure: str, form: str) -> list[str]:
         parts = wide.xs(measure, axis=1, level="measure")[["value", "low", "high"]].to_numpy()
         return ["{} ({} to {})".format(*(number(x, form) for x in row)) for row in parts]
 
     marks = zip(roa * main < 0, q4 < 0.05, strict=True)
     table = wide.index.to_frame(index=False).set_axis(["Attribute", "Pair", "Anchor"], axis=1)
     table = table.assign(
-        ROA=spans("roa", ".2f"),
-        Q4=spans("q4", ".0%"),
+        ROA=with_limits("roa", ".2f"),
+        Q4=with_limits("q4", ".0%"),
         **{"Placebos' Q4": [number(x, ".0%") for x in wide["value", "q4_placebo"]]},
-        Warning=[["ROA changes sign"] * flip + ["Q4 under 5%"] * few for flip, few in marks],
+        Warning=[listing(["ROA changes sign"] * a + ["Q4 under 5%"] * b) for a, b in marks],
     )
     return table.sort_values("Attribute", kind="stable").drop(columns="Attribute")
 

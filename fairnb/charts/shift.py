@@ -4,7 +4,17 @@ import altair as alt
 import pandas as pd
 
 from fairnb.charts.findings import NO_LISTS, NO_STATES, pair_label
-from fairnb.charts.theme import GREY, WIDTH, Chart, choice, colours, finish, intervals, nothing
+from fairnb.charts.theme import (
+    GREY,
+    WIDTH,
+    Chart,
+    choice,
+    colours,
+    finish,
+    intervals,
+    nothing,
+    spans,
+)
 
 
 def beside_placebo(means: pd.DataFrame, measure: str) -> Chart:
@@ -101,7 +111,7 @@ def direction(exposure: pd.DataFrame, kind: str, ends: int = 5) -> Chart:
         .scale(domain=["clear", "could be chance"], range=["diamond", "circle"])
         .legend(symbolFillColor=GREY),
     )
-    lines = base.mark_rule(strokeWidth=2).encode(x="low:Q", x2="high:Q")
+    lines = spans(base)
     zero = alt.Chart(pd.DataFrame({"value": [0]})).mark_rule(color=GREY, strokeDash=[4, 4])
     return finish(
         alt.layer(dots, lines, zero.encode(x="value:Q"))

@@ -77,13 +77,19 @@ def intervals(
     if number.endswith("%"):
         x["axis"] = alt.Axis(tickCount=5, format="%")
     layers = [
-        base.mark_rule(strokeWidth=2.5).encode(x=alt.X("low:Q", **x), x2="high:Q"),
+        spans(base).encode(x=alt.X("low:Q", **x)),
         base.mark_circle(size=110, opacity=1).encode(x=alt.X("value:Q", **x)),
     ]
     if rule is not None:
         line = alt.Chart(pd.DataFrame({"value": [rule]})).mark_rule(color=GREY, strokeDash=[4, 4])
         layers.insert(0, line.encode(x=alt.X("value:Q", **x)))
     return alt.layer(*layers).properties(width=WIDTH, height=26 * max(table[label].nunique(), 2))
+
+
+def spans(base: Chart) -> Chart:
+    """Each row's interval as a line. A row with none gets no length, so no scale is empty."""
+    ends = {end: f"isValid(datum.{end}) ? datum.{end} : datum.value" for end in ("low", "high")}
+    return base.transform_calculate(**ends).mark_rule(strokeWidth=2).encode(x="low:Q", x2="high:Q")
 
 
 def choice(field: str, options: Iterable[Any], first: Any = None, label: str = "") -> Any:

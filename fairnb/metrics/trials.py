@@ -56,6 +56,7 @@ def error_rates(audits: pd.DataFrame, case: str) -> pd.DataFrame:
 
     def rates() -> Iterator[tuple[str, pd.Series]]:
         for measure, rows in audits.groupby("measure", sort=False):
+            measure = str(measure)
             if measure in ("obs_minus_placebo", "snsr_jaccard"):
                 yield f"alarms_{measure}", rows["p"] < ALPHA
             yield f"coverage_{measure}", rows["truth"].between(rows["low"], rows["high"])

@@ -19,5 +19,5 @@ def read_states(llm: LocalModel, probes: pd.DataFrame) -> Answers:
     prompts = [llm.encoder.with_endings(prompt, ["1"]) for prompt in llm.prompts(probes)]
     _, addresses = llm.score(prompts, "Reading states")
     rows = probes.filter(["user", "role", "attribute", "condition", "request", "repeat"])
-    empty = pd.Series([[] for _ in addresses], dtype=object)
+    empty: pd.Series = pd.Series([[] for _ in addresses], dtype=object)
     return Answers(rows.reset_index(drop=True).assign(status="unparsed", items=empty), addresses)

@@ -4,6 +4,7 @@ import json
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import mode
 from typing import Any
 
 import pandas as pd
@@ -15,7 +16,7 @@ from fairnb.metrics.claims import SETTING
 from fairnb.paths import data_file
 from fairnb.publish.record import FORMAT
 
-UNNAMED = ("out", "users", "dev_users", "placebos", "revision", "device", "endpoint")
+UNNAMED = ("dataset", "out", "users", "dev_users", "placebos", "revision", "device", "endpoint")
 
 
 @dataclass(frozen=True)
@@ -69,31 +70,26 @@ def stack(cells: list[Cell]) -> pd.DataFrame:
     A label is the data set, and whatever sets the run apart from most others of its chapter.
     """
     names = ["notebook", "users", *SETTING]
-    table = pd.DataFrame([{"notebook": c.notebook, **c.parameters} for c in cells], dtype=object)
+    facts = [{name: _word(value) for name, value in cell.parameters.items()} for cell in cells]
     tables, labels = [], Counter[str]()
-    for index, cell in enumerate(cells):
-        peers = table[table["notebook"] == cell.notebook].map(_word)
-        usual, own = (
-            peers.agg(lambda values: Counter(values).most_common(1)[0][0]),
-            peers.loc[index],
-        )
-        apart = own[(own != usual) & (own != "")].drop(["dataset", *UNNAMED], errors="ignore")
-        words = [own.get("dataset", ""), *(f"{name} {value}" for name, value in apart.items())]
+    for cell, own in zip(cells, facts, strict=True):
+        peers = [each for c, each in zip(cells, facts, strict=True) if c.notebook == cell.notebook]
+        words = [own.get("dataset", "")] + [
+            f"{name} {value}"
+            for name, value in own.items()
+            if name not in UNNAMED and value != mode(each.get(name) for each in peers)
+        ]
         label = f"{cell.notebook[:2]} {', '.join(filter(None, words))}".strip()
         labels[label] += 1
         label += f" ({labels[label]})" * (labels[label] > 1)
-        facts = {name: own.get(name, "") for name in names}
-        tables.append(cell.summary().assign(run=label, **facts))
-    empty = (
-        summary_table([]).assign(**dict.fromkeys(["run", *names], "")).astype({"dataset": "str"})
-    )
+        columns = {name: own.get(name, "") for name in names} | {"notebook": cell.notebook}
+        tables.append(cell.summary().assign(run=label, **columns))
+    empty = summary_table([]).assign(**dict.fromkeys(["run", *names], ""))
     return pd.concat([empty, *tables], ignore_index=True)
 
 
 def _word(value: Any) -> str:
-    if isinstance(value, list):
-        return "+".join(map(str, value))
-    return "" if pd.isna(value) else str(value).rpartition("/")[2]
+    return "+".join(map(str, value)) if isinstance(value, list) else str(value).rpartition("/")[2]
 
 
 def read_summary(file: Path) -> pd.DataFrame:

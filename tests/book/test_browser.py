@@ -99,7 +99,7 @@ def has_working_tooltip(page, figure):
         "svg => svg.scrollIntoView({behavior: 'instant', block: 'center'})"
     )
     page.mouse.move(0, 0)
-    page.locator("#vg-tooltip-element.visible").wait_for(state="detached")
+    page.locator("#vg-tooltip-element.visible").wait_for(state="detached", timeout=10_000)
     for x, y in figure.evaluate(MARK_CENTRES):
         page.mouse.move(x, y)
         if page.locator("#vg-tooltip-element.visible").count():
@@ -121,10 +121,14 @@ def changes_the_chart(page, figure, control):
         return True
     else:
         moves = [control.click]
+    first = control.evaluate("control => control.selectedIndex")
     for move in moves:
         move()
         page.evaluate("new Promise(requestAnimationFrame)")
         if figure.locator("svg").inner_html() != before:
+            if kind == "select-one":  # the next control may have no effect under this choice
+                control.select_option(index=first)
+                page.evaluate("new Promise(requestAnimationFrame)")
             return True
     return False
 

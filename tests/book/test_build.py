@@ -60,6 +60,7 @@ def test_no_link_inside_the_site_is_broken(build):
     site = build / "html"
     files = [file for file in site.rglob("*.html") if "_static" not in file.parts]
     pages = {file: BeautifulSoup(file.read_text(encoding="utf-8"), "html.parser") for file in files}
+    ids = {file: {tag["id"] for tag in page.find_all(id=True)} for file, page in pages.items()}
     broken = []
     for file, page in pages.items():
         for tag in page.select("[href], [src]"):
@@ -69,7 +70,7 @@ def test_no_link_inside_the_site_is_broken(build):
                 continue
             target = (file.parent / unquote(url.path)).resolve() if url.path else file
             anchored = url.fragment and target in pages
-            if not target.is_file() or (anchored and not pages[target].find(id=url.fragment)):
+            if not target.is_file() or (anchored and url.fragment not in ids[target]):
                 broken.append(f"{file.relative_to(site)}: {link}")
     assert site / "index.html" in pages
     assert not broken
