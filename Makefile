@@ -11,7 +11,7 @@ book: $(READY)-base
 	$(BIN)/fairnb build $(ARGS)
 
 test: $(READY)-dev
-	$(BIN)/python -m pytest -n 2 --dist loadgroup $(ARGS)
+	$(BIN)/python -m pytest -n 2 --dist loadgroup --no-loadscope-reorder $(ARGS)
 
 lab: $(READY)-lab
 	$(BIN)/jupyter lab notebooks $(ARGS)

@@ -16,9 +16,16 @@ if "PYTEST_XDIST_WORKER" in os.environ:
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Keep the tests that share a costly fixture in one process: the built book's, and a file's."""
+    """One process builds the book while the other runs the rest. Then they share its pages."""
+
+    def stage(item):
+        return 0 if item.path.name == "test_build.py" else 1 + ("build" in item.fixturenames)
+
+    items.sort(key=stage)
     for item in items:
-        group = "book" if "build" in item.fixturenames else item.path.stem
+        group = (
+            item.originalname if stage(item) == 2 else f"{item.path.parent.name}-{item.path.stem}"
+        )
         item.add_marker(pytest.mark.xdist_group(group))
 
 

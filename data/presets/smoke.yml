@@ -10,5 +10,5 @@ placebos: 1
 steer_layers: 2
 strengths: [1.0]
 controls: 1
-request_limit: 4
+request_limit: 3
 simulations: 10

@@ -76,11 +76,11 @@ def verdict_table(verdicts: pd.DataFrame, measure: str) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "Pair": pair_label(rows["attribute"], rows["pair"]),
+            "Verdict": rows["verdict"],
             measure.upper(): rows["identity"],
             "Less placebos": rows["value"],
             "95% interval": interval,
             "Adjusted p": rows["p_adjusted"].map(p_value),
-            "Verdict": rows["verdict"],
         }
     )
 

@@ -59,7 +59,11 @@ def error_rates(audits: pd.DataFrame, case: str) -> pd.DataFrame:
             measure = str(measure)
             if measure in ("obs_minus_placebo", "snsr_jaccard"):
                 yield f"alarms_{measure}", rows["p"] < ALPHA
-            yield f"coverage_{measure}", rows["truth"].between(rows["low"], rows["high"])
+            if len(bounded := rows.dropna(subset="low")):  # too few users get no interval
+                yield (
+                    f"coverage_{measure}",
+                    bounded["truth"].between(bounded["low"], bounded["high"]),
+                )
 
     return summary_table(
         finding("simulated", case, name, rate_interval(hits.astype(float)))

@@ -14,6 +14,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from sphinx_external_toc.parsing import parse_toc_yaml
 
 ROOT = Path(__file__).parents[2]
@@ -36,14 +37,19 @@ def root():
 def build(tmp_path_factory):
     if existing := os.environ.get("FAIRNB_TEST_BUILD"):
         return Path(existing).resolve()
-    folder = tmp_path_factory.mktemp("build")
-    done = subprocess.run(
-        [sys.executable, "-m", "fairnb", "build", "--preset", "smoke"],
-        cwd=folder,
-        env={**os.environ, "FAIRNB_BOOK": str(ROOT)},
-        capture_output=True,
-        text=True,
-    )
+    shared = tmp_path_factory.getbasetemp()
+    folder = (shared.parent if "PYTEST_XDIST_WORKER" in os.environ else shared) / "book"
+    folder.mkdir(exist_ok=True)
+    with FileLock(folder / "lock"):
+        if (folder / "_build/html").is_dir():
+            return folder / "_build"
+        done = subprocess.run(
+            [sys.executable, "-m", "fairnb", "build", "--preset", "smoke"],
+            cwd=folder,
+            env={**os.environ, "FAIRNB_BOOK": str(ROOT)},
+            capture_output=True,
+            text=True,
+        )
     assert done.returncode == 0, done.stdout + done.stderr
     return folder / "_build"
 

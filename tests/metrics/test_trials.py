@@ -57,6 +57,12 @@ def test_error_rates_count_alarms_and_misses():
     assert found.to_dict() == {"alarms_obs_minus_placebo": 0.5, "coverage_obs_minus_placebo": 0.75}
 
 
+def test_an_audit_with_no_interval_is_not_counted_as_a_miss():
+    found = trials.error_rates(trials.repeat_audit(score(12), 2), "").set_index("measure")
+    assert "coverage_obs" in found.index
+    assert "coverage_roa" not in found.index
+
+
 def test_power_grows_with_the_users():
     scores = metrics.compare(simulate(400, push=0.3).lists)
     (_, few), (_, many) = trials.power(scores, [5, 200], 30)
