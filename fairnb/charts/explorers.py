@@ -6,6 +6,7 @@ from IPython.display import display
 
 from fairnb import metrics
 from fairnb.charts import plane, prose
+from fairnb.charts.controls import interactive
 from fairnb.charts.findings import NO_STATES
 from fairnb.charts.theme import Chart, nothing
 
@@ -36,7 +37,7 @@ def quadrants(scores: pd.DataFrame, anchor: str) -> Chart:
         )
 
     users = [(name, user) for user, name in plane.user_names(scores).items()]
-    return widgets.interactive(
+    return interactive(
         show,
         pair=widgets.Dropdown(
             options=[(f"{attribute}: {pair}", (attribute, pair)) for attribute, pair in pairs],

@@ -6,6 +6,7 @@ import altair as alt
 import ipywidgets as widgets
 import pandas as pd
 
+from fairnb.charts.controls import interactive
 from fairnb.charts.findings import NO_LISTS, pair_label
 from fairnb.charts.theme import GREY, PALETTE, WIDTH, Chart, choice, finish, intervals, nothing
 from fairnb.metrics.directions import IDENTITY, OTHER_LAYERS, PERMUTED, RANDOM, UNSTEERED
@@ -175,8 +176,11 @@ def explorer(scores: pd.DataFrame, strength: float, user: str) -> Chart:
 def slider(show: Callable[[float, str], None], strength: float, directions: Sequence[str]) -> Chart:
     """Call `show(strength, direction)` when a control moves. It starts from a cached answer."""
     low, high = min(-2.0, strength), max(3.0, strength)
-    amount = widgets.FloatSlider(strength, min=low, max=high, step=0.25, continuous_update=False)
-    return widgets.interactive(show, strength=amount, direction=list(directions))
+    amount = widgets.FloatSlider(
+        strength, min=low, max=high, step=0.25, description="Strength", continuous_update=False
+    )
+    menu = widgets.Dropdown(options=list(directions), description="Direction")
+    return interactive(show, strength=amount, direction=menu)
 
 
 def _own(summary: pd.DataFrame) -> pd.DataFrame:

@@ -14,6 +14,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+import zmq
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 from jupyter_core.utils import run_sync
@@ -78,7 +79,12 @@ class _Client(PapermillNotebookClient):
                 self.task = label
             elif counts := re.match(r"(\S+/\S+) \[[\d:]+<([\d:]+)", label):
                 self.status.show(f"{place}, {self.task} {counts[1]}, {counts[2]} left")
-        return super().process_message(msg, cell, cell_index)
+        output = super().process_message(msg, cell, cell_index)
+        # Answering an Output widget can swallow the signal that the cell's reply has come.
+        # Asking the socket for its events raises that signal again.
+        if self.kc:
+            self.kc.shell_channel.socket.get(zmq.EVENTS)
+        return output
 
 
 def parameterize(notebook: NotebookNode, values: Mapping[str, Any]) -> NotebookNode:
