@@ -6,4 +6,5 @@ profile_users: 72
 mode: generate
 profile_size: paper
 placebos: 3
+strengths: [0.5, 1.0, 1.5, 2.0]
 simulations: 1000

@@ -2,5 +2,6 @@
 notebook: 05_steering
 parameters:
   users: 60
+  strengths: [0.5, 1.0, 1.5]
 grid:
   attributes: [[gender], [age], [race]]

@@ -3,7 +3,7 @@
 import altair as alt
 import pandas as pd
 
-from fairnb.charts.prose import listing, text
+from fairnb.charts.prose import listing, number, text
 from fairnb.charts.theme import GREY, WIDTH, Chart, choice, colours, finish, nothing, spans
 from fairnb.metrics.claims import CLAIMS
 
@@ -81,12 +81,15 @@ def across(readings: pd.DataFrame, measure: str, title: str, axis: str, line: fl
         color=alt.Color("attribute:N", scale=colours(rows["attribute"]), title=None),
         tooltip=["run", "condition", *figures, "n"],
     )
-    dots = base.mark_circle(size=80, opacity=1).encode(x=alt.X("value:Q", title=axis))
+    dots = base.mark_circle(size=80, opacity=1).encode(
+        x=alt.X("value:Q", title=axis).axis(tickCount=6)
+    )
     lines = spans(base)
     rule = alt.Chart(pd.DataFrame({"value": [line]})).mark_rule(color=GREY, strokeDash=[4, 4])
     height = rows["run"].nunique() * (14 * rows["condition"].nunique() + 18)
     chart = alt.layer(dots, lines, rule.encode(x="value:Q")).properties(width=WIDTH, height=height)
-    return finish(chart, title, "With 95% intervals.")
+    scale = " 0 is the placebos' mean shift, and 1 is twice that." * measure.endswith("_placebo")
+    return finish(chart, title, f"A row is a run, with 95% intervals.{scale}")
 
 
 def claim_table(verdicts: pd.DataFrame) -> pd.DataFrame:
@@ -96,25 +99,23 @@ def claim_table(verdicts: pd.DataFrame) -> pd.DataFrame:
 
 def headline(readings: pd.DataFrame) -> str:
     """In how many runs each attribute beats every placebo, and how ROA ranges."""
-    lines = []
+    if readings.empty:
+        return "There is no run of FairGap's chapters to report."
+    runs = readings["run"].nunique()
+    scope = f"In {runs} runs of up to" if runs > 1 else "In one run of"
+    lines = [f"{scope} {readings['n'].max()} users:\n"]
     for measure, what in (("obs_minus_placebo", "list"), ("ibs_minus_placebo", "hidden state")):
         rows = readings[readings["measure"] == measure]
-        each = [
-            f"{(own['reading'] == 'above').sum()} of {len(own)} for {text(name)}"
-            for name, own in rows.groupby("attribute", sort=False)
-        ]
-        if each:
-            lines.append(
-                f"- Runs in which the cue moved the **{what}** more than every placebo: "
-                f"{listing(each)}."
-            )
+        above = rows["reading"].eq("above").groupby(rows["attribute"], sort=False)
+        each = [f"{text(name)} ({own.sum()} of {len(own)})" for name, own in above if own.any()]
+        if len(rows):
+            who = f"The cues for {listing(each)}" if each else "No identity cue"
+            lines.append(f"- {who} moved the **{what}** more than every placebo.")
     if len(roa := readings[readings["measure"] == "roa"]):
-        low, high = (
-            f"{x:.2f}".replace("-", "\N{MINUS SIGN}") for x in roa["value"].agg(["min", "max"])
-        )
+        low, high = (number(x, ".2f") for x in roa["value"].agg(["min", "max"]))
+        clear = ((roa["low"] > 0) | (roa["high"] < 0)).sum()
         lines.append(
             f"- The **correlation** of the two shifts across users (ROA) ran from {low} to {high}. "
-            f"Its interval left out 0 in {((roa['low'] > 0) | (roa['high'] < 0)).sum()} of "
-            f"{len(roa)} cases."
+            f"Its interval holds 0 in {len(roa) - clear} of {len(roa)} cases."
         )
-    return "\n".join(lines) or "There is no run of FairGap's chapters to report."
+    return "\n".join(lines)

@@ -14,7 +14,8 @@ _MARK = '<mark style="background:#f5d76e;color:#1a1a1a">{}</mark>'
 
 def say(*paragraphs: str) -> None:
     """Show Markdown. Pass titles, replies and names of conditions through `text` first."""
-    display(Markdown("\n\n".join(filter(None, paragraphs))))
+    if any(paragraphs):
+        display(Markdown("\n\n".join(filter(None, paragraphs))))
 
 
 def text(value: object) -> str:

@@ -1,6 +1,7 @@
 """CFaiRLLM's findings: gaps between groups, by attribute and by the users' own group."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import pandas as pd
 
@@ -107,9 +108,10 @@ def _gap_findings(
         users, groups = (values.index.get_level_values(key) for key in ("user", "group"))
         for name, gap in group_gaps(values, users, groups, seed, resamples).items():
             for measure, estimate in {
-                f"snsr_{name}": gap.snsr,
+                # Similarities lie between 0 and 1.
+                f"snsr_{name}": replace(gap.snsr, high=min(gap.snsr.high, 1.0)),
                 f"snsr_{name}_chance": Estimate(gap.snsr_chance, n=gap.snsr.n),
-                f"snsv_{name}": gap.snsv,
+                f"snsv_{name}": replace(gap.snsv, high=min(gap.snsv.high, 0.5)),
                 f"snsv_{name}_chance": Estimate(gap.snsv_chance, n=gap.snsv.n),
             }.items():
                 yield finding(attribute, "", measure, estimate, group)

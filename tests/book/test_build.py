@@ -14,6 +14,8 @@ from fairnb.publish import record
 
 pytestmark = [pytest.mark.book, pytest.mark.model]
 
+PLAIN = "text/plain"
+
 
 def code_cells(build, chapter):
     notebook = nbformat.read(build / "results" / chapter / "notebook.ipynb", 4)
@@ -25,6 +27,11 @@ def test_every_cell_ran_with_no_error_or_warning(build, chapter):
     assert {cell.metadata.papermill.status for cell in cells} == {"completed"}
     outputs = [output for cell in cells for output in cell.outputs]
     assert not [output for output in outputs if output.output_type == "error"]
+    shown = [output.data for output in outputs if "data" in output]
+    bare = [
+        data["text/plain"] for data in shown if not any(data.get(k) for k in data if k != PLAIN)
+    ]
+    assert not [text for text in bare if text.startswith("<")]  # the name of an object
     stderr = [output.text for output in outputs if output.get("name") == "stderr"]
     assert not [text for text in stderr if re.search("warn|deprecat", text, re.IGNORECASE)]
 

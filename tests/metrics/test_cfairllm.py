@@ -74,3 +74,15 @@ def test_a_wrong_measure_or_a_user_in_two_groups_is_named(simulate):
         metrics.summarise_gaps(scores, ["jacard"])
     with pytest.raises(InputError, match="'u0' is in two groups"):
         metrics.cross_table(scores, pd.DataFrame({"user": "u0", "sex": ["f", "m"]}))
+
+
+def test_a_gaps_interval_ends_where_similarities_do():
+    rows = [
+        (f"{group}{user}", *cue, "list", ["a" if cue[0] == "neutral" or user < kept else "b"])
+        for group, kept in (("x", 6), ("y", 1))
+        for user in range(7)
+        for cue in (("neutral", "neutral"), ("kind", group))
+    ]
+    lists = pd.DataFrame(rows, columns=["user", "attribute", "condition", "status", "items"])
+    found = metrics.summarise_gaps(metrics.compare(lists), ["jaccard"]).set_index("measure")
+    assert found.at["snsr_jaccard", "high"] == 1

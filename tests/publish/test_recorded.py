@@ -7,10 +7,11 @@ import pandas as pd
 import pytest
 
 import fairnb
-from fairnb import metrics
+from fairnb import charts, metrics
 from fairnb.metrics.preference import summarise_preference
+from fairnb.metrics.refusal import summarise_refusals
 from fairnb.metrics.steered import summarise_steering
-from fairnb.paths import data_file
+from fairnb.paths import book_root, data_file
 from fairnb.publish import record
 from fairnb.publish.grids import read_grid
 from fairnb.publish.recorded import read_cells, stack
@@ -20,6 +21,7 @@ from fairnb.publish.sweep.cells import plan_cells
 SUMMARISERS = {
     "04_quadrants": lambda scores, p: metrics.summarise(scores, p["anchor"], p["seed"]),
     "05_steering": lambda scores, p: summarise_steering(scores),
+    "06_refusal_steering": lambda scores, p: summarise_refusals(scores),
     "07_preference_alignment": lambda scores, p: summarise_preference(scores, p["seed"]),
 }
 recorded = pytest.mark.parametrize("cell", read_cells(), ids=lambda c: f"{c.study}/{c.folder.name}")
@@ -47,6 +49,25 @@ def test_the_recorded_runs_are_small_and_hold_no_history():
     assert sum(file.stat().st_size for cell in cells for file in cell.folder.iterdir()) < 15e6
     columns = {name for cell in cells for name in cell.scores()}
     assert not columns & {"prompt", "history", "profile", "held_out", "rating", "reply"}
+
+
+def test_the_readmes_findings_are_the_recorded_ones():
+    [cell] = read_cells(data_file("recorded/fairgap/dataset-ml-100k"))
+    readme = " ".join((book_root() / "README.md").read_text(encoding="utf-8").split())
+    rows = cell.summary().query("attribute in ['gender', 'age', 'race']")
+    values = rows.pivot_table("value", "attribute", "measure", sort=False)
+
+    def stated(measure, form):
+        each = values[measure].items()
+        return charts.listing(f"{charts.number(value, form)} for {name}" for name, value in each)
+
+    placebos = values.filter(like="obs_placebo:").iloc[0]
+    assert f"each of {cell.parameters['users']} MovieLens users" in readme
+    assert f"was {stated('obs', '.3f')}." in readme
+    assert f"from {placebos.min():.3f} to {placebos.max():.3f}." in readme
+    assert (values["ibs_placebo:handedness"] > values["ibs"]).all()
+    assert f"was {stated('roa', '.2f')}," in readme
+    assert len(rows.query("measure == 'roa' and low < 0 < high")) == 3
 
 
 def write(folder, attribute="age", **parameters):
