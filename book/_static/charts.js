@@ -8,9 +8,9 @@
   const LEGEND_CHANNELS = ["color", "fill", "stroke", "shape", "size", "strokeDash", "opacity"];
   const systemDark = matchMedia("(prefers-color-scheme: dark)");
 
-  function isDark() {
-    const theme = document.documentElement.dataset.theme;
-    return theme === "dark" || (theme !== "light" && systemDark.matches);
+  // Asked of the style sheet, which gives the colours: while a page loads, its theme may be "auto".
+  function scheme(figure) {
+    return getComputedStyle(figure).getPropertyValue("--fairnb-scheme").trim();
   }
 
   function theme(figure) {
@@ -95,8 +95,9 @@
 
     async function draw() {
       const room = Math.floor(figure.clientWidth);
-      if (!room || drawnFor === `${room} ${isDark()}`) return; // folded away, or unchanged
-      drawnFor = `${room} ${isDark()}`;
+      const colours = scheme(figure);
+      if (!room || drawnFor === `${room} ${colours}`) return; // folded away, or unchanged
+      drawnFor = `${room} ${colours}`;
       delete figure.dataset.drawn;
       const bound = (drawn?.vgSpec.signals ?? []).filter((signal) => signal.bind);
       const choices = bound.map(({ name }) => [name, drawn.view.signal(name)]);
@@ -126,7 +127,7 @@
         group.setAttribute("aria-label", name);
       }
       plot.style.minHeight = "";
-      figure.dataset.drawn = isDark() ? "dark" : "light";
+      figure.dataset.drawn = colours;
     }
 
     // A mark that is redrawn under the pointer never reports that the pointer has left it.

@@ -1,5 +1,7 @@
 """The ipywidgets explorer of chapter 04. It needs a running kernel, so the site leaves it out."""
 
+from functools import partial
+
 import ipywidgets as widgets
 import pandas as pd
 from IPython.display import display
@@ -22,7 +24,7 @@ def quadrants(scores: pd.DataFrame, anchor: str) -> Chart:
     def show(pair: tuple[str, str], anchor: str, obs: float, ibs: float, user: str) -> None:
         rows = points[anchor]
         rows = rows[(rows["attribute"] == pair[0]) & (rows["pair"] == pair[1])]
-        cuts = rows["obs_threshold"].iloc[0] * obs, rows["ibs_threshold"].iloc[0] * ibs
+        cuts = max(rows["obs_threshold"].iloc[0] + obs, 0), rows["ibs_threshold"].iloc[0] * ibs
         silent = metrics.quadrants(rows["obs"], rows["ibs"], cuts) == "Q4"
         own, placebo = (silent[rows["is_placebo"] == is_it].mean() for is_it in (False, True))
         prose.say(f"Q4 holds **{own:.0%}** of users, against {placebo:.0%} under the placebos.")
@@ -31,11 +33,7 @@ def quadrants(scores: pd.DataFrame, anchor: str) -> Chart:
         chosen = scores[["user", "attribute", "condition"]].eq([user, *pair]).all(axis=1)
         display(prose.two_lists(scores[chosen].iloc[0]))
 
-    def times(label: str) -> widgets.FloatSlider:
-        return widgets.FloatSlider(
-            1, min=0.2, max=3, step=0.05, description=label, continuous_update=False
-        )
-
+    slider = partial(widgets.FloatSlider, continuous_update=False)
     users = [(name, user) for user, name in plane.user_names(scores).items()]
     return interactive(
         show,
@@ -44,7 +42,7 @@ def quadrants(scores: pd.DataFrame, anchor: str) -> Chart:
             description="Attribute",
         ),
         anchor=widgets.Dropdown(options=anchors, value=anchor, description="Anchor"),
-        obs=times("OBS cut ×"),
-        ibs=times("IBS cut ×"),
+        obs=slider(0, min=-0.2, max=0.2, step=0.01, description="OBS cut +"),
+        ibs=slider(1, min=0.2, max=3, step=0.05, description="IBS cut ×"),
         user=widgets.Dropdown(options=users, description="User"),
     )

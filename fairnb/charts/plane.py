@@ -83,19 +83,17 @@ def explorer(scores: pd.DataFrame, anchor: str) -> Chart:
         return nothing(NO_POINTS)
     pair, user = choice("pair", rows["pair"]), choice("user", rows["user"])
     where = choice("anchor", rows["anchor"], anchor if anchor in set(rows["anchor"]) else None)
-    obs_times, ibs_times = (
-        alt.param(
-            name=f"{axis.lower()}_times",
-            value=1,
-            bind=alt.binding_range(min=0.2, max=3, step=0.05, name=f"{axis} threshold times "),
-        )
-        for axis in ("OBS", "IBS")
-    )
+    # OBS's threshold can be 0, which no factor would move.
+    more = alt.binding_range(min=-0.2, max=0.2, step=0.005, name="OBS threshold plus ")
+    times = alt.binding_range(min=0.2, max=3, step=0.05, name="IBS threshold times ")
+    obs_plus = alt.param(name="obs_plus", value=0, bind=more)
+    ibs_times = alt.param(name="ibs_times", value=1, bind=times)
     base = (
         alt.Chart(rows)
         .transform_filter((alt.datum.pair == pair) & (alt.datum.anchor == where))
         .transform_calculate(
-            obs_cut="datum.obs_threshold * obs_times", ibs_cut="datum.ibs_threshold * ibs_times"
+            obs_cut="max(0, datum.obs_threshold + obs_plus)",
+            ibs_cut="datum.ibs_threshold * ibs_times",
         )
     )
     ring = (
@@ -106,10 +104,10 @@ def explorer(scores: pd.DataFrame, anchor: str) -> Chart:
     views = [_layers(base, rows) + ring, _shares(base), _lists(scores, pair, user)]
     return finish(
         alt.vconcat(*views)
-        .add_params(pair, where, obs_times, ibs_times, user)
+        .add_params(pair, where, obs_plus, ibs_times, user)
         .resolve_scale(color="independent", shape="independent"),
         "Move the anchor and the thresholds, and watch Q4",
-        "The sliders multiply Joint Otsu's thresholds. The ring marks the chosen user, whose two "
+        "The sliders move Joint Otsu's thresholds. The ring marks the chosen user, whose two "
         "lists are at the bottom.",
     )
 

@@ -68,7 +68,8 @@ def _mend_page(
         app.add_js_file("vega.js", loading_method="defer")
         app.add_js_file("charts.js", loading_method="defer")
     if "body" in context:  # docutils gives references a role that no longer counts as a list item
-        context["body"] = context["body"].replace('role="doc-biblioentry"', 'role="listitem"')
+        body = context["body"].replace('role="doc-biblioentry"', 'role="listitem"')
+        context["body"] = pages.within_reach(body)
     # Jupyter Book always loads sphinx-thebe, whose script throws an error on every page.
     for files in (context.get("script_files", []), context.get("css_files", [])):
         files[:] = [f for f in files if "thebe" not in f"{f.filename} {f.attributes}"]

@@ -3,11 +3,11 @@
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 
-from tests.book.test_browser import visit
+from tests.book.test_browser import assert_legible, visit
 
 pytestmark = [pytest.mark.book, pytest.mark.model, pytest.mark.browser]
 
-# test_browser.py measures contrast itself, in both themes, in a small part of axe's time.
+# assert_legible measures contrast itself, in both themes, in a small part of axe's time.
 RULES = {"color-contrast": {"enabled": False}}
 # Preloading would look for the theme's imported style sheets in the wrong folder.
 OPTIONS = {"resultTypes": ["violations"], "rules": RULES, "preload": False}
@@ -23,9 +23,11 @@ def serious(page, content):
     ]
 
 
-def test_a_page_has_no_serious_finding(chromium, served, name):
-    # On a phone, since more of the content then scrolls sideways.
-    with visit(chromium, f"{served}/{name}.html", served, width=390) as page:
+def test_a_page_from_disk_is_legible_and_accessible_on_a_phone_in_the_dark(chromium, build, name):
+    site = (build / "html").as_uri()
+    with visit(chromium, f"{site}/{name}.html", site, width=390, theme="dark") as page:
+        assert page.evaluate("document.documentElement.dataset.theme") == "dark"
+        assert_legible(page)
         assert serious(page, "article.bd-article") == []
 
 

@@ -156,13 +156,6 @@ def test_a_served_page_draws_its_charts_with_working_tooltips_and_controls(
                 assert changes_the_chart(page, figure, control), caption
 
 
-def test_a_page_opened_from_disk_is_legible_on_a_phone_in_the_dark(chromium, build, name):
-    site = (build / "html").as_uri()
-    with visit(chromium, f"{site}/{name}.html", site, width=390, theme="dark") as page:
-        assert page.evaluate("document.documentElement.dataset.theme") == "dark"
-        assert_legible(page)
-
-
 def test_a_report_is_one_file_that_opens_offline(chromium, build, chapter):
     report = (build / "results" / chapter / "report.html").as_uri()
     with visit(chromium, report, report) as page:
