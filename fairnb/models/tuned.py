@@ -57,13 +57,14 @@ def read_tree(
     for row, prompt in zip(members, prompts, strict=True):
         path = tree.paths[prompt.tokens]
         row[0, path[-1]] = row[1, path[slice(*prompt.cue)]] = row[2, path] = 1
-    anchors = torch.from_numpy(members[:, :, nodes])
+    anchors = torch.from_numpy(members[:, :, nodes]).flatten(0, 1)
+    counts, anchors = anchors.sum(-1, keepdim=True), anchors.to_sparse()
     layers = []
 
     def read(_layer: int, hidden: Tensor) -> None:
         # In float64, since the differences that IBS measures are near float32's rounding.
-        sums = anchors @ hidden[0, nodes].cpu().double()
-        layers.append((sums / anchors.sum(-1, keepdim=True)).float())
+        sums = torch.sparse.mm(anchors, hidden[0, nodes].cpu().double())
+        layers.append((sums / counts).float().unflatten(0, (len(prompts), 3)))
 
     with watch(net, steering, read):
         hidden = forward(net, tree.tokens, tree.depths, attend)
