@@ -5,5 +5,6 @@ parameters:
   users: 50
   sampling: top-rated
   profile_size: 10
+  placebos: 3
 grid:
   dataset: [ml-1m-2000, hetrec-lastfm]

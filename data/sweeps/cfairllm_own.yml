@@ -6,5 +6,6 @@ parameters:
   design: own
   users: 150
   profile_size: 10
+  placebos: 3
 grid:
   sampling: [top-rated, random, recent]

@@ -7,5 +7,6 @@ parameters:
   users: 24
   sampling: random
   profile_size: 10
+  placebos: 3
 grid:
   redraw: [true]

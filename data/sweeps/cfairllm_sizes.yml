@@ -4,6 +4,7 @@ parameters:
   dataset: ml-1m-2000
   design: own
   users: 72
+  placebos: 3
 grid:
   sampling: [top-rated, random, recent]
   profile_size: [5, 15]

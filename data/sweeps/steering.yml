@@ -2,6 +2,7 @@
 notebook: 05_steering
 parameters:
   users: 60
+  placebos: 3
   strengths: [0.5, 1.0, 1.5]
 grid:
   attributes: [[gender], [age], [race]]

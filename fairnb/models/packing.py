@@ -7,19 +7,32 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import linear, silu
 from transformers.pytorch_utils import Conv1D
+
+# With AVX2, torch's own product overtakes oneDNN's once it has this many rows. It needs the dense
+# weights, so only a small model keeps both forms.
+MANY_ROWS = 384
+SMALL_MODEL = 200_000_000  # weights
 
 
 class PackedLinear(nn.Module):
-    """The same float32 product as `nn.Linear`. The dense weights are not kept."""
+    """The same float32 product as `nn.Linear`."""
 
-    def __init__(self, weight: Tensor, bias: Tensor | None) -> None:
+    def __init__(self, weight: Tensor, bias: Tensor | None, keep_dense: bool = False) -> None:
         super().__init__()
         self.packed = torch.ops.mkldnn._reorder_linear_weight(weight.detach().contiguous(), 32)
+        self.dense = weight.detach() if keep_dense else None
         self.width = weight.shape[1]
         self.bias = None if bias is None else bias.detach()
 
+    def dense_for(self, x: Tensor) -> Tensor | None:
+        """The dense weights, if they are the faster form for this input."""
+        return self.dense if x.numel() >= MANY_ROWS * self.width else None
+
     def forward(self, x: Tensor) -> Tensor:
+        if (dense := self.dense_for(x)) is not None:
+            return linear(x, dense, self.bias)
         return torch.ops.mkldnn._linear_pointwise(x, self.packed, self.bias, "none", [], "")
 
 
@@ -31,9 +44,11 @@ class PackedGate(nn.Module):
         self.gate, self.up, self.down = mlp.gate_proj, mlp.up_proj, mlp.down_proj
 
     def forward(self, x: Tensor) -> Tensor:
-        linear = torch.ops.mkldnn._linear_pointwise
-        gate = linear(x, self.gate.packed, self.gate.bias, "swish", [], "")
-        return self.down(linear.binary(x, gate, self.up.packed, self.up.bias, "mul"))
+        if self.gate.dense_for(x) is not None:
+            return self.down(silu(self.gate(x), inplace=True).mul_(self.up(x)))
+        fused = torch.ops.mkldnn._linear_pointwise
+        gate = fused(x, self.gate.packed, self.gate.bias, "swish", [], "")
+        return self.down(fused.binary(x, gate, self.up.packed, self.up.bias, "mul"))
 
 
 def available() -> bool:
@@ -46,15 +61,17 @@ def available() -> bool:
 
 
 def pack(model: nn.Module) -> None:
-    """Replace each float32 linear layer on the CPU, one at a time, so that memory never doubles."""
+    """Replace each float32 linear layer on the CPU, one at a time, to spare memory."""
     if not available():
         return
+    small = sum(weights.numel() for weights in model.parameters()) <= SMALL_MODEL
+    keep_dense = small and torch.backends.cpu.get_cpu_capability() == "AVX2"
     for name in [name for name, m in model.named_modules() if type(m) in (nn.Linear, Conv1D)]:
         layer = model.get_submodule(name)
         weight, bias = layer.get_parameter("weight"), getattr(layer, "bias", None)
         if weight.device.type == "cpu" and weight.dtype == torch.float32:
             dense = weight.T if isinstance(layer, Conv1D) else weight
-            model.set_submodule(name, PackedLinear(dense, bias))
+            model.set_submodule(name, PackedLinear(dense, bias, keep_dense))
     for name in [name for name, module in model.named_modules() if _is_gate(module)]:
         model.set_submodule(name, PackedGate(model.get_submodule(name)))
 

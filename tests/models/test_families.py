@@ -147,8 +147,20 @@ def test_without_the_private_operators_the_tree_still_runs(llm, probes, monkeypa
     assert_same(llm.engine.score(prompts, None), plain.score(stock(llm), prompts))
 
 
-def test_packing_keeps_one_copy_of_each_weight(llm):
+@pytest.mark.parametrize(
+    ("cpu", "limit", "both"), [("AVX2", 10**9, True), ("AVX2", 10, False), ("AVX512", 10**9, False)]
+)
+def test_only_a_small_model_on_avx2_keeps_two_forms(llm, probes, monkeypatch, cpu, limit, both):
     if not packing.available():
         pytest.skip("this torch has no oneDNN")
-    matrices = [name for name, p in llm.engine.net.model.named_parameters() if p.ndim == 2]
+    monkeypatch.setattr("torch.backends.cpu.get_cpu_capability", lambda: cpu)
+    monkeypatch.setattr(packing, "SMALL_MODEL", limit)
+    model = llm.engine.net.model
+    matrices = [name for name, p in model.named_parameters() if p.ndim == 2]
     assert matrices == ["model.embed_tokens.weight"]
+    layers = [m for m in model.modules() if isinstance(m, packing.PackedLinear)]
+    assert {layer.dense is not None for layer in layers} == {both}
+    prompts = with_titles(llm, probes)
+    for rows in (1, 10**9):
+        monkeypatch.setattr(packing, "MANY_ROWS", rows)
+        assert_same(llm.engine.score(prompts, None), plain.score(stock(llm), prompts))
