@@ -154,7 +154,8 @@ def _inputs_hash(notebook: NotebookNode, values: Mapping[str, Any], p: Parameter
 def _input_files(p: Parameters, recorded: bool) -> Iterator[tuple[Path, Path]]:
     """The package's code, the book's data and the files that parameters name, each with a root."""
     package, data = Path(fairnb.__file__).parent, data_file("")
-    yield from ((package, file) for file in sorted(package.rglob("*.py")))
+    code = sorted(set(package.rglob("*.py")) - set(package.glob("_book/**/*.py")))
+    yield from ((package, file) for file in code)
     named = [getattr(p, name) for name in PATHS if name not in ("out", "logs")] + p.logs
     folders = [part for part in sorted(data.glob("*")) if recorded or part.name != "recorded"]
     for root in [*folders, *(Path(name) for name in named if name)]:
