@@ -177,7 +177,8 @@ def _matmul_share(model, prompts, seconds):
     in_blocks = sum(p.numel() for p in model.model.layers.parameters() if p.ndim == 2)
     flops = 2 * (len(tree.tokens) * in_blocks + len(scored) * model.lm_head.weight.numel())
     x, weight = torch.randn(2048, 576), torch.randn(1536, 576)
-    ways = {"stock": lambda x: x @ weight.T}
+    product = torch.empty(len(x), len(weight))  # so that fresh memory is no part of the rate
+    ways = {"stock": lambda x: torch.mm(x, weight.T, out=product)}
     if packing.available():
         ways["packed"] = packing.PackedLinear(weight, None)
     rates = {
