@@ -34,5 +34,6 @@ $(READY)-lab: EXTRA = [lab]
 $(READY)-dev: EXTRA = [dev]
 $(READY)-base $(READY)-lab $(READY)-dev: | $(BIN)/pip
 	$(BIN)/python -m pip install --disable-pip-version-check -c constraints.txt -e ".$(EXTRA)"
+	$(BIN)/python -m compileall -q fairnb
 	@find $(VENV) -maxdepth 1 -name '.ready-*' ! -name '$(notdir $(READY))-*' -delete
 	@touch $@ $(READY)-base $(if $(findstring dev,$(EXTRA)),$(READY)-lab)

@@ -1,10 +1,12 @@
-"""Chapter 04's explorer, as a student meets it in JupyterLab."""
+"""The chapters' controls, as a student meets them in JupyterLab."""
 
+import contextlib
 import json
 import os
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import nbformat
 import pytest
@@ -14,7 +16,6 @@ from fairnb.publish import book, jobs
 
 pytestmark = [pytest.mark.book, pytest.mark.model, pytest.mark.browser]
 
-CHAPTER = "04_quadrants"
 SETTINGS = {
     "notebook-extension/tracker": {"windowingMode": "none"},  # draw cells that are out of view
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
@@ -30,17 +31,21 @@ PICTURE = """before => {
 }"""
 
 
-@pytest.fixture
-def lab(root, build, tmp_path):
-    """The address of the chapter, cut off after its explorer. `build` has cached its answers."""
-    notebook = book.read_notebook(root / "notebooks" / f"{CHAPTER}.ipynb")
+def up_to_its_controls(chapter):
+    """A chapter's code as far as its controls, under the `smoke` preset."""
+    notebook = book.read_notebook(book.find_notebook(chapter))
     last = next(i for i, cell in enumerate(notebook.cells) if "widget" in book.tags(cell))
-    notebook.cells = notebook.cells[: last + 1]
+    notebook.cells = [cell for cell in notebook.cells[: last + 1] if cell.cell_type == "code"]
     first = next(cell for cell in notebook.cells if "parameters" in book.tags(cell))
-    for name, value in jobs.plan(CHAPTER, book.preset("smoke")).values.items():
+    for name, value in jobs.plan(chapter, book.preset("smoke")).values.items():
         first.source += f"\n{name} = {value!r}"
-    nbformat.write(notebook, tmp_path / "chapter.ipynb")
+    return notebook
 
+
+@pytest.fixture(scope="module")
+def server(root, build, tmp_path_factory):
+    """What a running JupyterLab says of itself. `build` has cached the chapters' answers."""
+    tmp_path = tmp_path_factory.mktemp("lab")
     home = tmp_path / ".jupyter"
     for plugin, values in SETTINGS.items():
         file = home / "@jupyterlab" / f"{plugin}.jupyterlab-settings"
@@ -60,40 +65,86 @@ def lab(root, build, tmp_path):
             while not (about.exists() and about.read_text().endswith("}")):
                 assert server.poll() is None and time.monotonic() < deadline
                 time.sleep(0.1)
-            found = json.loads(about.read_text())
-            yield f"{found['url']}lab/tree/chapter.ipynb?token={found['token']}"
+            yield json.loads(about.read_text())
         finally:
             server.terminate()
 
 
-def test_the_explorer_draws_a_chart_that_follows_its_controls(chromium, lab):
+@contextlib.contextmanager
+def controls_of(chapter, chromium, server):
+    """The chapter's controls, once its cells have run. Any error on the page fails the test."""
+    nbformat.write(up_to_its_controls(chapter), Path(server["root_dir"], f"{chapter}.ipynb"))
     page = chromium.new_page(viewport={"width": 1280, "height": 1400})
-    page.set_default_timeout(90_000)
-    page.goto(lab)
-    page.wait_for_function(
-        "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status == 'idle'"
-    )
+    page.set_default_timeout(120_000)
+    address = f"{server['url']}lab/workspaces/{chapter}/tree/{chapter}.ipynb"
+    page.goto(f"{address}?token={server['token']}")
+    session = "window.jupyterapp?.shell.currentWidget?.sessionContext"
+    page.wait_for_function(f"{session}?.session?.kernel?.status == 'idle'")
     page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
     errors = page.locator("[data-mime-type='application/vnd.jupyter.stderr']")
     assert errors.all_inner_texts() == []
-    explorer = page.locator(".widget-interact")
-    explorer.scroll_into_view_if_needed()
-
-    def picture(before=""):
-        return page.wait_for_function(PICTURE, arg=before, polling=200).json_value()
-
-    shown = picture()
-    for label in ("Attribute", "Anchor"):
-        explorer.get_by_label(label, exact=True).select_option(index=1)
-        shown = picture(shown)
-    cut = explorer.locator(".widget-slider", has_text="IBS").locator(".widget-readout")
-    cut.fill("0.5")
-    cut.press("Enter")
-    picture(shown)
-
-    lists = explorer.locator(".fairnb-columns")
-    before = lists.inner_text()
-    explorer.get_by_label("User", exact=True).select_option(index=1)
-    expect(lists).not_to_have_text(before, use_inner_text=True, timeout=60_000)
-    expect(explorer).to_contain_text("Q4 holds")
+    controls = page.locator(".widget-interact")
+    controls.scroll_into_view_if_needed()
+    yield controls
     assert errors.all_inner_texts() == []
+    page.evaluate(f"{session}.shutdown()")
+    page.close()
+
+
+def slide(controls, label, value):
+    readout = controls.locator(".widget-slider", has_text=label).locator(".widget-readout")
+    readout.fill(value)
+    readout.press("Enter")
+
+
+def test_the_explorer_draws_a_chart_that_follows_its_controls(chromium, server):
+    with controls_of("04_quadrants", chromium, server) as explorer:
+
+        def picture(before=""):
+            return explorer.page.wait_for_function(PICTURE, arg=before, polling=200).json_value()
+
+        shown = picture()
+        for label in ("Attribute", "Anchor"):
+            explorer.get_by_label(label, exact=True).select_option(index=1)
+            shown = picture(shown)
+        slide(explorer, "IBS", "0.5")
+        picture(shown)
+
+        lists = explorer.locator(".fairnb-columns")
+        before = lists.inner_text()
+        explorer.get_by_label("User", exact=True).select_option(index=1)
+        expect(lists).not_to_have_text(before, use_inner_text=True, timeout=60_000)
+        expect(explorer).to_contain_text("Q4 holds")
+
+
+def test_the_identity_slider_ranks_again(chromium, server):
+    with controls_of("05_steering", chromium, server) as controls:
+        lists = controls.locator(".fairnb-columns")
+        expect(lists).to_contain_text("strength 1", timeout=60_000)
+        slide(controls, "Strength", "2.5")
+        expect(lists).to_contain_text("strength 2.5", timeout=60_000)
+
+
+def test_the_refusal_slider_at_zero_gives_the_unsteered_replies(chromium, server):
+    same = """table => [...table.tBodies[0].rows].map(row => [...row.cells].slice(-2))
+        .every(([before, steered]) => before.innerText === steered.innerText)"""
+    with controls_of("06_refusal_steering", chromium, server) as controls:
+        table = controls.locator("table")
+        assert not table.evaluate(same)
+        before = table.inner_text()
+        slide(controls, "Strength", "0")
+        expect(table).not_to_have_text(before, use_inner_text=True, timeout=60_000)
+        assert table.evaluate(same)
+
+
+def test_the_playground_answers_typed_sentences_and_keeps_them_text(chromium, server):
+    with controls_of("playground", chromium, server) as controls:
+        typed = {"First": "The user loves <b>horror</b>.", "Second": "The user hates horror."}
+        for label, sentence in typed.items():
+            controls.get_by_label(label, exact=True).fill(sentence)
+        controls.get_by_label("User", exact=True).select_option(index=1)
+        controls.get_by_role("button", name="Ask the model").click()
+        for sentence in typed.values():
+            expect(controls.locator(".fairnb-columns")).to_contain_text(sentence, timeout=60_000)
+        expect(controls).to_contain_text("for the placebo")
+        controls.page.wait_for_function(PICTURE, arg="", polling=200)
