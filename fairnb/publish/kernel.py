@@ -25,10 +25,7 @@ from papermill.engines import NotebookExecutionManager
 from papermill.parameterize import parameterize_notebook
 
 from fairnb.paths import book_root
-
-# Importing torch and pandas makes a million objects, which Python's default would search for
-# cycles again and again.
-_COLLECT_SELDOM = "__import__('gc').set_threshold(100_000)"
+from fairnb.publish.startup import HASTEN
 
 
 class StatusLine:
@@ -104,7 +101,7 @@ def execute(notebook: NotebookNode, status: StatusLine) -> None:
     with _kernel_manager() as kernel, tempfile.TemporaryFile() as log:
         client = _Client(manager, km=kernel, kernel_name="python3", startup_timeout=120)
         client.status = status
-        client.extra_arguments = [f"--IPKernelApp.exec_lines={_COLLECT_SELDOM}"]
+        client.extra_arguments = [f"--IPKernelApp.exec_lines={HASTEN}"]
         try:
             client.execute(env=environment, stdout=log, stderr=log)
         except DeadKernelError:

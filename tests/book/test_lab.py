@@ -35,8 +35,10 @@ def up_to_its_controls(chapter):
     """A chapter's code as far as its controls, under the `smoke` preset."""
     notebook = book.read_notebook(book.find_notebook(chapter))
     last = next(i for i, cell in enumerate(notebook.cells) if "widget" in book.tags(cell))
-    notebook.cells = [cell for cell in notebook.cells[: last + 1] if cell.cell_type == "code"]
-    first = next(cell for cell in notebook.cells if "parameters" in book.tags(cell))
+    first, *steps, controls = [c for c in notebook.cells[: last + 1] if c.cell_type == "code"]
+    # As one cell, the steps draw no chart, which spares the browser most of its work.
+    steps = nbformat.v4.new_code_cell("\n".join([*(cell.source for cell in steps), "pass"]))
+    notebook.cells = [first, steps, controls]
     for name, value in jobs.plan(chapter, book.preset("smoke")).values.items():
         first.source += f"\n{name} = {value!r}"
     return notebook

@@ -12,6 +12,7 @@ from fairnb.publish.cli.data import data
 from fairnb.publish.cli.fetch import fetch
 from fairnb.publish.cli.sweep import sweep
 from fairnb.publish.errors import RunError
+from fairnb.publish.startup import hasten
 
 
 class _Commands(click.Group):
@@ -32,6 +33,7 @@ class _Commands(click.Group):
 @click.version_option(fairnb.__version__, prog_name="fairnb")
 def main() -> None:
     """Teach and run fairness audits of LLM recommenders."""
+    hasten()
 
 
 for command in (build, run, sweep, init, fetch, data, probes, audit):

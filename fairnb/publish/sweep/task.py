@@ -24,6 +24,7 @@ from fairnb.messages import InputError
 from fairnb.paths import book_root
 from fairnb.publish import jobs, record
 from fairnb.publish.errors import RunError
+from fairnb.publish.startup import HASTEN
 from fairnb.publish.sweep.cells import Cell
 from fairnb.publish.sweep.inputs import fingerprint
 
@@ -57,7 +58,7 @@ def perform(
     if task.book.is_dir():
         environment["FAIRNB_BOOK"] = str(task.book)
     child = subprocess.Popen(
-        [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
+        [sys.executable, "-P", "-c", f"{HASTEN}; from {__name__} import serve; serve()"],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         cwd=task.folder if task.folder.is_dir() else None,
