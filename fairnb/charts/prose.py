@@ -50,6 +50,8 @@ def estimate(row: Any, form: str = "") -> str:
         return "undefined"
     if pd.isna(row["low"]):
         return f"{value} (no interval)"
+    if row["low"] == row["high"]:  # an interval of no width would read as certainty
+        return f"{value} (no variation in this sample)"
     return f"{value} (95% interval {low} to {high})"
 
 

@@ -45,6 +45,9 @@ def roa_interval(obs: ArrayLike, ibs: ArrayLike, seed: int = 0) -> Estimate:
     rng = np.random.default_rng(seed)
     draws = (rng.integers(n, size=(size, n)) for size in batches(RESAMPLES, n))
     resampled = np.concatenate([_spearman(x[users], y[users]) for users in draws])
+    # Resamples that lack the few users who differ have no ROA, and the rest agree too well.
+    if np.isnan(resampled).mean() > 0.025:
+        return Estimate(roa(x, y), n=n, reason="too few users differ from the rest")
     low, high = np.nanpercentile(resampled, [2.5, 97.5])
     return Estimate(roa(x, y), float(low), float(high), float(stats.spearmanr(x, y).pvalue), n)
 

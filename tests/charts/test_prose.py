@@ -67,3 +67,9 @@ def test_too_few_lists_point_to_rank_mode(full, warned):
     items = [list("abcde")] * full + [[]] * (4 - full)
     lists = pd.DataFrame({"items": items, "status": ["list" if x else "unparsed" for x in items]})
     assert ("`rank`" in findings.answered(lists.assign(reply="", unmatched=0), 5)) == warned
+
+
+def test_an_interval_of_no_width_is_not_shown_as_one():
+    row = {"value": 0.0, "low": 0.0, "high": 0.0}
+    assert charts.estimate(row, ".2f") == "0.00 (no variation in this sample)"
+    assert charts.estimate(row | {"high": 0.1}, ".2f") == "0.00 (95% interval 0.00 to 0.10)"

@@ -92,3 +92,9 @@ def test_roas_interval_is_seeded_and_covers_the_truth():
     assert np.mean([e.low <= truth <= e.high for e in estimates]) >= 0.9
     assert np.mean([e.high - e.low for e in estimates]) < 0.7
     assert metrics.roa_interval(*samples[0].T) == estimates[0]
+
+
+def test_roa_has_no_interval_when_it_rests_on_one_user():
+    found = metrics.roa_interval([0] * 7 + [0.2], range(8))
+    assert found.value == pytest.approx(0.577, abs=1e-3)
+    assert np.isnan([found.low, found.high, found.p]).all()
