@@ -6,6 +6,7 @@ import pandas as pd
 from fairnb.charts.prose import listing, number, text
 from fairnb.charts.theme import GREY, WIDTH, Chart, choice, colours, finish, nothing, spans
 from fairnb.metrics.claims import CLAIMS
+from fairnb.metrics.pairing import is_placebo
 
 BROWSED = {
     "obs": "OBS",
@@ -47,7 +48,10 @@ def browser(runs: pd.DataFrame) -> Chart:
     measure = rows["measure"].replace(_CONTROLS).map(BROWSED)
     rows = rows.assign(name=names, kind=kind, shown=rows["run"] + " · " + measure)
     rows = rows.iloc[measure.map(list(BROWSED.values()).index).argsort(kind="stable")]
-    rows = rows[["shown", "name", "kind", "value", "low", "high", "n"]]
+    cued = rows.loc[~rows["kind"].map(is_placebo).astype(bool), "shown"]  # not placebos alone
+    rows = rows.loc[
+        rows["shown"].isin(cued), ["shown", "name", "kind", "value", "low", "high", "n"]
+    ]
     menu = choice("shown", rows["shown"], label="Run and measure")
     figures = [alt.Tooltip(name, format=".3g") for name in ("value", "low", "high")]
     base = (
@@ -73,7 +77,7 @@ def across(readings: pd.DataFrame, measure: str, title: str, axis: str, line: fl
     """One finding in every run, a row for each attribute."""
     rows = readings[readings["measure"] == measure].dropna(subset="value")
     if rows.empty:
-        return nothing("no run of chapter 03 or 04 has this measure")
+        return nothing("no run has this measure")
     figures = [alt.Tooltip(name, format=".2f") for name in ("value", "low", "high")]
     base = alt.Chart(rows[["run", "attribute", "condition", "value", "low", "high", "n"]]).encode(
         y=alt.Y("run:N", sort=None, title=None),
@@ -119,3 +123,18 @@ def headline(readings: pd.DataFrame) -> str:
             f"Its interval holds 0 in {len(roa) - clear} of {len(roa)} cases."
         )
     return "\n".join(lines)
+
+
+def cost(changes: pd.DataFrame) -> str:
+    """How `claims.hit_changes` ranges for the identity cues, and how often it is clearly a loss."""
+    cued = changes[~changes["attribute"].map(is_placebo).astype(bool)]
+    if cued.empty:
+        return ""
+    runs = cued["run"].nunique()
+    low, high = (number(x, "+.2f") for x in cued["value"].agg(["min", "max"]))
+    return (
+        f"In {runs} CFaiRLLM {'runs' if runs > 1 else 'run'}, a cue changed the number of "
+        f"**wanted items** in a list by {low} to {high}. The interval lies below 0 in "
+        f"{(cued['high'] < 0).sum()} of {len(cued)} cases, and above it in "
+        f"{(cued['low'] > 0).sum()}. Chance alone puts one in 40 on each side."
+    )

@@ -62,6 +62,13 @@ def fairgap_readings(runs: pd.DataFrame) -> pd.DataFrame:
     return readings(runs[runs["notebook"].isin(["03_obs_ibs", "04_quadrants"])], ["run"])
 
 
+def hit_changes(runs: pd.DataFrame) -> pd.DataFrame:
+    """What each attribute and placebo does to a list's hits, in the sound runs of chapter 07."""
+    rows = runs[(runs["notebook"] == "07_preference_alignment") & (runs["redraw"] != "True")]
+    rows = rows[(rows["measure"] == "hits_change") & (rows["condition"] + rows["group"] == "")]
+    return rows.dropna(subset="value").assign(condition=rows["attribute"])
+
+
 def _sided(rows: pd.DataFrame, yes: pd.Series, no: pd.Series) -> pd.DataFrame:
     return rows.assign(side=np.select([yes, no], SIDES[:2], default=SIDES[2]))
 
