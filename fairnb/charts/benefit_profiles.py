@@ -45,7 +45,7 @@ def intersections(summary: pd.DataFrame) -> Chart:
     )
     x = alt.X("value:Q", title="Similarity to the neutral list (1 means no change)")
     chart = alt.layer(
-        base.mark_circle(size=80, opacity=1).encode(x=x.axis(tickCount=5)),
+        base.mark_circle(size=80, opacity=1).encode(x=x.axis(tickCount=5).scale(zero=False)),
         spans(base),
     )
     return finish(
@@ -108,13 +108,14 @@ def gap_map(summary: pd.DataFrame, attribute: str) -> Chart:
     rows = rows[rows["attribute"] == attribute]
     if rows.empty:
         return nothing("fewer than two groups have a list")
-    rows["note"] = [f"chance {number(value, '.2f')}" for value in rows["chance"]]
+    rows["note"] = [f"chance {number(value, '.3f')}" for value in rows["chance"]]
     rows["shade"] = _shade(rows)
     sizes = summary[(summary["measure"] == "group_size") & (summary["attribute"] == attribute)]
     groups = ", ".join(f"{n} {name}" for name, n in sizes.groupby("condition")["n"].max().items())
     menu = choice("measure", NAMES.values())
+    panel = _heat(rows, menu, "Items in the profile", "Sampler", "oranges", form=".3f")
     return finish(
-        _heat(rows, menu, "Items in the profile", "Sampler", "oranges").add_params(menu),
+        panel.add_params(menu),
         f"Does the profile decide the gap by {attribute}, beyond chance?",
         f"SNSR, and under it its mean when the labels are shuffled. Darker is a wider gap. Users: "
         f"{groups}. Point at a cell for its 95% interval, which needs 7 users a group.",
@@ -179,6 +180,7 @@ def _heat(
     y: str,
     scheme: Scheme = "blues",
     step: int = 46,
+    form: str = ".2f",
 ) -> Chart:
     """A cell for each `label` and `column`, which shows its `value` above its `note`."""
     shown = ["label", "column", "measure", "note", "shade", "value", "low", "high", "n"]
@@ -205,7 +207,7 @@ def _heat(
     return alt.layer(
         base.mark_rect(stroke="white").encode(color=alt.Color("shade:Q", scale=scale, legend=None)),
         base.mark_text(dy=-lift, fontSize=13, color="#111").encode(
-            text=alt.Text("value:Q", format=".2f")
+            text=alt.Text("value:Q", format=form)
         ),
         base.mark_text(dy=lift, fontSize=11, color="#111").encode(text="note:N"),
     ).properties(width=WIDTH, height=step * rows["label"].nunique())
