@@ -12,9 +12,9 @@ from fairnb.metrics.preference import summarise_preference
 from fairnb.metrics.refusal import summarise_refusals
 from fairnb.metrics.steered import summarise_steering
 from fairnb.paths import book_root, data_file
-from fairnb.publish import record
+from fairnb.publish import jobs, record
 from fairnb.publish.grids import read_grid
-from fairnb.publish.recorded import read_cells, stack
+from fairnb.publish.recorded import read_cells, read_summary, stack
 from fairnb.publish.rewordings import rewordings
 from fairnb.publish.sweep.cells import plan_cells
 
@@ -68,6 +68,28 @@ def test_the_readmes_findings_are_the_recorded_ones():
     assert (values["ibs_placebo:handedness"] > values["ibs"]).all()
     assert f"was {stated('roa', '.2f')}," in readme
     assert len(rows.query("measure == 'roa' and low < 0 < high")) == 3
+
+
+@pytest.mark.book
+def test_chapter_08_reads_the_recorded_runs_and_loads_no_model(tmp_path):
+    manifest = jobs.run(jobs.plan("08", {}), tmp_path)
+    assert (manifest["sources"], manifest["model"]) == (["recorded"], None)
+    [main] = read_cells(data_file("recorded/cfairllm_own/sampling-top-rated"))
+    query = "measure == 'snsr_jaccard' and attribute == 'intersection' and group == ''"
+    shown = read_summary(tmp_path / "summary.csv").query(f"{query} and part == 'groups'")
+    assert shown["value"].item() == pytest.approx(main.summary().query(query)["value"].item())
+
+
+def test_the_readmes_cost_is_the_recorded_one():
+    [cell] = read_cells(data_file("recorded/cfairllm_own/sampling-top-rated"))
+    readme = " ".join((book_root() / "README.md").read_text(encoding="utf-8").split())
+    summary = cell.summary().query("group == ''")
+    hits = summary.query("measure == 'hits' and attribute == 'neutral'")["value"].item()
+    both = summary.query("measure == 'hits_change' and attribute == 'intersection'")
+    [change] = both.query("condition == ''").to_dict("records")
+    assert f"{cell.parameters['users']} other users" in readme
+    assert f"held {hits:.2f} films" in readme
+    assert f"by {charts.estimate(change, '+.2f')}." in readme
 
 
 def write(folder, attribute="age", **parameters):
