@@ -112,7 +112,7 @@ def test_json_rows_may_differ_in_their_keys_and_hold_half_an_emoji(read):
         (b"PAR1 cut short", "as Parquet"),
         (b"PK\x03\x04 cut short", "as an xlsx workbook"),
         (b"\xd0\xcf\x11\xe0", "Save it as xlsx or CSV"),
-        (gzip.compress(CLEAN.encode())[:-12], "Cannot unpack"),
+        pytest.param(gzip.compress(CLEAN.encode())[:-12], "Cannot unpack", id="gzip cut short"),
     ],
 )
 def test_a_broken_file_is_refused_with_its_row_and_a_mend(read, content, message):
