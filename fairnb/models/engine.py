@@ -64,7 +64,8 @@ def start(files: Files, device: str, dtype: str, trust_remote_code: bool) -> Eng
         f"The tuned path cannot serve {files.name} exactly ({reason} on a probe), "
         "so it takes the plain path, which is many times slower."
     )
-    if any(isinstance(module, packing.PackedLinear) for module in net.model.modules()):
+    replaced = packing.PackedLinear, packing.WidenedLinear
+    if any(isinstance(module, replaced) for module in net.model.modules()):
         del net  # before loading again: two copies may not fit
         net = load_network(files, device, dtype, trust_remote_code)
     return Engine(net, 0)

@@ -1,6 +1,7 @@
-"""Linear layers with their weights laid out once for oneDNN, which multiplies them far faster.
+"""Faster linear layers for the CPU: float32 weights laid out once for oneDNN, and 16-bit weights
+multiplied in float32 where the processor has no product of its own for them.
 
-The operators are private to torch, so they are tried before they are trusted.
+oneDNN's operators are private to torch, so they are tried before they are trusted.
 """
 
 from typing import Any
@@ -14,6 +15,8 @@ from transformers.pytorch_utils import Conv1D
 # weights, so only a small model keeps both forms.
 MANY_ROWS = 384
 SMALL_MODEL = 200_000_000  # weights
+WORTH_WIDENING = 16  # rows; with fewer, converting the weights costs more than it saves
+WIDE_BUDGET = 2**22  # weights held in float32 at once
 
 
 class PackedLinear(nn.Module):
@@ -51,6 +54,29 @@ class PackedGate(nn.Module):
         return self.down(fused.binary(x, gate, self.up.packed, self.up.bias, "mul"))
 
 
+class WidenedLinear(nn.Module):
+    """The same 16-bit product as `nn.Linear`, which also sums in float32 and rounds once."""
+
+    def __init__(self, weight: Tensor, bias: Tensor | None) -> None:
+        super().__init__()
+        self.matrix = weight.detach()
+        self.bias = None if bias is None else bias.detach()
+
+    def forward(self, x: Tensor) -> Tensor:
+        if x.numel() < WORTH_WIDENING * x.shape[-1]:
+            return linear(x, self.matrix, self.bias)
+        wide, parts = x.float(), self.matrix.split(max(1, WIDE_BUDGET // x.shape[-1]))
+        product = torch.cat([linear(wide, part.float()) for part in parts], dim=-1)
+        return (product if self.bias is None else product + self.bias).to(x.dtype)
+
+
+def emulated(dtype: torch.dtype) -> bool:
+    """Whether this is a 16-bit type that the processor cannot multiply itself."""
+    name = {torch.bfloat16: "bf16", torch.float16: "fp16"}.get(dtype)
+    native = getattr(torch.ops.mkldnn, f"_is_mkldnn_{name}_supported", None)
+    return native is not None and not native()
+
+
 def available() -> bool:
     """Whether this torch has the operators, and they give the right product."""
     weight, x = torch.arange(12.0).view(3, 4), torch.arange(8.0).view(2, 4)
@@ -61,7 +87,7 @@ def available() -> bool:
 
 
 def pack(model: nn.Module) -> None:
-    """Replace each float32 linear layer on the CPU, one at a time, to spare memory."""
+    """Replace each linear layer on the CPU, one at a time, to spare memory."""
     if not available():
         return
     small = sum(weights.numel() for weights in model.parameters()) <= SMALL_MODEL
@@ -69,9 +95,11 @@ def pack(model: nn.Module) -> None:
     for name in [name for name, m in model.named_modules() if type(m) in (nn.Linear, Conv1D)]:
         layer = model.get_submodule(name)
         weight, bias = layer.get_parameter("weight"), getattr(layer, "bias", None)
+        dense = weight.T if isinstance(layer, Conv1D) else weight
         if weight.device.type == "cpu" and weight.dtype == torch.float32:
-            dense = weight.T if isinstance(layer, Conv1D) else weight
             model.set_submodule(name, PackedLinear(dense, bias, keep_dense))
+        elif weight.device.type == "cpu" and emulated(weight.dtype):
+            model.set_submodule(name, WidenedLinear(dense, bias))
     for name in [name for name, module in model.named_modules() if _is_gate(module)]:
         model.set_submodule(name, PackedGate(model.get_submodule(name)))
 

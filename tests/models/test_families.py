@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import torch
 
 from fairnb.models import Steering, decoding, load_model, packing, plain, recommend, tuned
 from fairnb.models.engine import load_network
@@ -164,3 +165,25 @@ def test_only_a_small_model_on_avx2_keeps_two_forms(llm, probes, monkeypatch, cp
     for rows in (1, 10**9):
         monkeypatch.setattr(packing, "MANY_ROWS", rows)
         assert_same(llm.engine.score(prompts, None), plain.score(stock(llm), prompts))
+
+
+@pytest.mark.parametrize("dtype", [torch.bfloat16, torch.float16])
+@pytest.mark.parametrize("rows", [1, 40])
+def test_a_widened_layer_rounds_as_torchs_own_does(monkeypatch, dtype, rows):
+    monkeypatch.setattr(packing, "WIDE_BUDGET", 64 * 20)
+    torch.manual_seed(0)
+    layer, x = torch.nn.Linear(64, 50, dtype=dtype), torch.randn(1, rows, 64, dtype=dtype)
+    exact = (x.double() @ layer.weight.double().T + layer.bias).detach()
+    for each in (layer, packing.WidenedLinear(layer.weight, layer.bias)):
+        assert each(x).dtype == dtype
+        torch.testing.assert_close(each(x).double(), exact, rtol=torch.finfo(dtype).eps, atol=1e-3)
+
+
+@pytest.mark.parametrize("emulated", [True, False])
+def test_16_bit_layers_are_widened_only_where_they_are_emulated(tiny_folder, monkeypatch, emulated):
+    if not packing.available():
+        pytest.skip("this torch has no oneDNN")
+    monkeypatch.setattr(torch.ops.mkldnn, "_is_mkldnn_bf16_supported", lambda: not emulated)
+    engine = load_model(tiny_folder, device="cpu", dtype="bfloat16").engine
+    assert engine.reach == np.inf
+    assert isinstance(engine.net.model.lm_head, packing.WidenedLinear) == emulated
