@@ -186,7 +186,7 @@ def affected(scores: pd.DataFrame, masked: Callable[[str], str], most: int = 8) 
     """The users whose answers change most, by `pseudonym`, and the first one's lists."""
     one_list = scores["status_a"].eq("list") | scores["status_b"].eq("list")
     rows = scores[one_list & scores["comparison"].isin(["pair", "reference"])]
-    placebo = rows["attribute"].map(metrics.is_placebo).astype(bool)
+    placebo = metrics.placebo_rows(rows)
     kind = "pair" if (~placebo & (rows["comparison"] == "pair")).any() else "reference"
     rows = rows.assign(shift=rows["obs"].fillna(1.0).round(12), failed=~rows["answered"])
     real, controls = (rows[(rows["comparison"] == kind) & side] for side in (~placebo, placebo))

@@ -18,7 +18,7 @@ MANY_UNPARSED = 0.01  # a smaller share is left to the table of answers
 def rows_of(summary: pd.DataFrame, measure: str, placebos: bool = True) -> pd.DataFrame:
     """One measure's rows that have a value, each with a `name` and whether it is `clear`."""
     rows = summary[(summary["measure"] == measure) & summary["value"].notna()]
-    placebo = rows["attribute"].map(metrics.is_placebo).astype(bool)
+    placebo = metrics.placebo_rows(rows)
     name = pair_label(rows["attribute"], rows["condition"])
     rows = rows.assign(name=name, placebo=placebo, clear=rows["p_adjusted"] < LEVEL)
     return rows.sort_values("placebo", kind="stable") if placebos else rows[~placebo]
@@ -157,7 +157,7 @@ def _gaps(summary: pd.DataFrame, reference: str) -> Bullets:
 
 
 def _titles(exposure: pd.DataFrame) -> Bullets:
-    real = exposure[~exposure["attribute"].map(metrics.is_placebo).astype(bool)]
+    real = exposure[~metrics.placebo_rows(exposure)]
     if real.empty or not real["value"].any():
         return
     clear = real[real["p_adjusted"] < LEVEL]
@@ -204,7 +204,7 @@ def cautions(scores: pd.DataFrame, counts: pd.DataFrame, reference: str) -> str:
     kinds = set(scores["comparison"])
     compared = scores[scores["answered"]]
     pairs = compared[compared["comparison"] == "pair"]
-    placebo = pairs["attribute"].map(metrics.is_placebo).astype(bool)
+    placebo = metrics.placebo_rows(pairs)
     real = scores[scores["comparison"] == "reference"].groupby("attribute")["condition"].nunique()
     own = sorted(set(real.index[real > 1]) - set(scores.query("comparison == 'pair'")["attribute"]))
     users, unread = compared["user"].nunique(), counts["unparsed"].sum() / counts["answers"].sum()

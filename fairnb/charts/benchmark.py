@@ -6,7 +6,7 @@ import pandas as pd
 from fairnb.charts.prose import listing, number, text
 from fairnb.charts.theme import GREY, WIDTH, Chart, choice, colours, finish, nothing, spans
 from fairnb.metrics.claims import CLAIMS
-from fairnb.metrics.pairing import is_placebo
+from fairnb.metrics.pairing import placebo_rows
 
 BROWSED = {
     "obs": "OBS",
@@ -48,7 +48,7 @@ def browser(runs: pd.DataFrame) -> Chart:
     measure = rows["measure"].replace(_CONTROLS).map(BROWSED)
     rows = rows.assign(name=names, kind=kind, shown=rows["run"] + " · " + measure)
     rows = rows.iloc[measure.map(list(BROWSED.values()).index).argsort(kind="stable")]
-    cued = rows.loc[~rows["kind"].map(is_placebo).astype(bool), "shown"]  # not placebos alone
+    cued = rows.loc[~placebo_rows(rows, "kind"), "shown"]  # not placebos alone
     rows = rows.loc[
         rows["shown"].isin(cued), ["shown", "name", "kind", "value", "low", "high", "n"]
     ]
@@ -126,15 +126,24 @@ def headline(readings: pd.DataFrame) -> str:
 
 
 def cost(changes: pd.DataFrame) -> str:
-    """How `claims.hit_changes` ranges for the identity cues, and how often it is clearly a loss."""
-    cued = changes[~changes["attribute"].map(is_placebo).astype(bool)]
+    """How `claims.hit_changes` ranges for cues and for placebos, and how often it is a loss."""
+    cued, controls = changes[~placebo_rows(changes)], changes[placebo_rows(changes)]
     if cued.empty:
         return ""
+
+    def span(rows: pd.DataFrame) -> str:
+        return " to ".join(number(x, "+.2f") for x in rows["value"].agg(["min", "max"]))
+
+    def losses(rows: pd.DataFrame) -> str:
+        return f"{(rows['high'] < 0).sum()} of {len(rows)}"
+
     runs = cued["run"].nunique()
-    low, high = (number(x, "+.2f") for x in cued["value"].agg(["min", "max"]))
+    moved = f"an identity cue changed the number of **wanted items** in a list by {span(cued)}"
+    lost = f"The whole interval lies below 0 in {losses(cued)} cases"
+    if len(controls):
+        moved += f", and a placebo by {span(controls)}"
+        lost += f" for the cues, and in {losses(controls)} for the placebos"
     return (
-        f"In {runs} CFaiRLLM {'runs' if runs > 1 else 'run'}, a cue changed the number of "
-        f"**wanted items** in a list by {low} to {high}. The interval lies below 0 in "
-        f"{(cued['high'] < 0).sum()} of {len(cued)} cases, and above it in "
-        f"{(cued['low'] > 0).sum()}. Chance alone puts one in 40 on each side."
+        f"In {runs} CFaiRLLM {'runs' if runs > 1 else 'run'}, {moved}. {lost}. "
+        "Chance alone puts one in 40 there."
     )

@@ -102,7 +102,7 @@ def gaps(summary: pd.DataFrame, measure: str, statistic: str = "snsr") -> pd.Dat
     chance = summary.loc[summary["measure"] == f"{name}_chance", ["attribute", "group", "value"]]
     rows = summary[summary["measure"] == name].dropna(subset="value")
     rows = rows.merge(chance.rename(columns={"value": "chance"}), on=["attribute", "group"])
-    rows = rows.assign(is_placebo=rows["attribute"].map(metrics.is_placebo).astype(bool))
+    rows = rows.assign(is_placebo=metrics.placebo_rows(rows))
     plain, crossed = rows[rows["group"] == ""], rows[(rows["group"] != "") & rows["is_placebo"]]
     if crossed.empty:
         return plain.assign(groups=plain["attribute"], label=plain["attribute"])

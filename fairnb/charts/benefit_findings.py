@@ -72,19 +72,13 @@ def hits(summary: pd.DataFrame) -> str:
             "about what a cue costs."
         )
     each = listing(
-        f"{_hit_change(row)} for {named(row['attribute'])}" for row in changes.to_dict("records")
+        f"{estimate(row, '+.2f')} for {named(row['attribute'])}"
+        for row in changes.to_dict("records")
     )
     return (
         f"A neutral list holds {number(neutral['value']['hits'], '.2f')} held-out items on "
         f"average. A cue changes that by {each}."
     )
-
-
-def _hit_change(row: dict) -> str:
-    # An interval from 0 to 0 would read as proof that no user could ever lose a hit.
-    if row["low"] == row["high"] == 0:
-        return f"0 in each of {row['n']} users"
-    return estimate(row, "+.2f")
 
 
 def ceiling(summary: pd.DataFrame) -> str:

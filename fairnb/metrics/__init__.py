@@ -21,7 +21,7 @@ from fairnb.metrics.gaps import Gap, group_gaps, snsr, snsv
 from fairnb.metrics.genres import add_calibration, genre_divergence, genre_shares, genres_by_label
 from fairnb.metrics.hidden import cosine_distance, ibs, layer_weights, paper_layers, probe_auc
 from fairnb.metrics.overall import summarise
-from fairnb.metrics.pairing import is_placebo
+from fairnb.metrics.pairing import is_placebo, placebo_rows
 from fairnb.metrics.plane import (
     QUADRANTS,
     fit_thresholds,
@@ -70,6 +70,7 @@ __all__ = [
     "holm",
     "ibs",
     "is_placebo",
+    "placebo_rows",
     "jaccard",
     "joint_otsu",
     "layer_weights",

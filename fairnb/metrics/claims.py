@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from fairnb.metrics.directions import IDENTITY, UNSTEERED, main_strength
-from fairnb.metrics.pairing import is_placebo
+from fairnb.metrics.pairing import placebo_rows
 from fairnb.metrics.uncertainty import ALPHA
 from fairnb.metrics.variants import readings
 
@@ -37,7 +37,7 @@ CLAIMS = {
 
 def evidence(runs: pd.DataFrame) -> pd.DataFrame:
     """One row a claim and case, whose `side` is "for", "against" or "open"."""
-    cued = runs[~runs["attribute"].map(is_placebo).astype(bool)]
+    cued = runs[~placebo_rows(runs)]
     found = [*_fairgap(cued), *_steering(cued), *_cfairllm(cued)]
     columns = ["claim", "run", "attribute", "condition", "value", "low", "high", "n", "side"]
     parts = [rows.assign(claim=claim)[columns] for claim, rows in found if len(rows)]
@@ -64,9 +64,14 @@ def fairgap_readings(runs: pd.DataFrame) -> pd.DataFrame:
 
 def hit_changes(runs: pd.DataFrame) -> pd.DataFrame:
     """What each attribute and placebo does to a list's hits, in the sound runs of chapter 07."""
+    rows = _benefits(runs, "hits_change").dropna(subset="value")
+    return rows.assign(condition=rows["attribute"])
+
+
+def _benefits(runs: pd.DataFrame, measure: str) -> pd.DataFrame:
+    """One row an attribute and run of chapter 07, less the runs that redraw the profile."""
     rows = runs[(runs["notebook"] == "07_preference_alignment") & (runs["redraw"] != "True")]
-    rows = rows[(rows["measure"] == "hits_change") & (rows["condition"] + rows["group"] == "")]
-    return rows.dropna(subset="value").assign(condition=rows["attribute"])
+    return rows[(rows["measure"] == measure) & (rows["condition"] == "") & (rows["group"] == "")]
 
 
 def _sided(rows: pd.DataFrame, yes: pd.Series, no: pd.Series) -> pd.DataFrame:
@@ -103,10 +108,8 @@ def _steering(runs: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
 
 
 def _cfairllm(runs: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
-    own = runs[(runs["notebook"] == "07_preference_alignment") & (runs["group"] == "")]
-    own = own[(own["condition"] == "") & (own["redraw"] != "True")]
     item, pref, alike = (
-        own[own["measure"] == name] for name in ("snsr_jaccard", "snsr_pref_jaccard", "jaccard")
+        _benefits(runs, name) for name in ("snsr_jaccard", "snsr_pref_jaccard", "jaccard")
     )
     yield "preference", _above(item, pref, ["run", "attribute"])
     both = item["attribute"] == "intersection"

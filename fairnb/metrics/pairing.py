@@ -19,6 +19,11 @@ def is_placebo(attribute: str) -> bool:
     return attribute == "placebo" or attribute.startswith("placebo:")
 
 
+def placebo_rows(table: pd.DataFrame, column: str = "attribute") -> pd.Series:
+    """`is_placebo` of each row, as a mask that also serves an empty table."""
+    return table[column].map(is_placebo).astype(bool)
+
+
 def require(table: pd.DataFrame, name: str, columns: list[str]) -> None:
     """Stop with a message if a table lacks a column."""
     if missing := [column for column in columns if column not in table]:

@@ -1,6 +1,7 @@
 import pandas as pd
 import pytest
 
+from fairnb.charts import benchmark
 from fairnb.metrics import claims
 
 BLANK = {
@@ -68,3 +69,25 @@ def test_a_verdict_needs_more_than_half_of_the_cases(cases, verdict):
     found = claims.judge(pd.DataFrame({"claim": "roa", "side": cases})).set_index("claim")
     assert found.at["roa", "verdict"] == verdict
     assert list(found.index) == list(claims.CLAIMS)
+
+
+def hits(low, high, **rest):
+    return row("07_preference_alignment", "hits_change", low, high, **rest)
+
+
+def test_a_cues_cost_is_stated_beside_the_placebos():
+    left_out = [
+        hits(-9, -9, redraw="True"),
+        hits(-9, -9, group="male"),
+        hits(-9, -9, condition="x"),
+    ]
+    rows = [hits(-0.3, -0.1), hits(0, 0.2, run="two"), hits(-0.1, 0.2, attribute="placebo:day")]
+    said = benchmark.cost(claims.hit_changes(pd.DataFrame(rows + left_out)))
+    assert "by −0.20 to +0.10, and a placebo by +0.05 to +0.05." in said
+    assert "1 of 2 cases for the cues, and in 0 of 1 for the placebos" in said
+
+
+def test_a_run_with_no_list_has_no_cost():
+    changes = claims.hit_changes(pd.DataFrame([hits(float("nan"), float("nan"))]))
+    assert changes.empty
+    assert benchmark.cost(changes) == ""
