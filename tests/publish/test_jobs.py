@@ -50,6 +50,15 @@ def test_a_run_uses_this_interpreter_and_the_callers_folder_and_spares_other_fil
     assert not jobs.is_current(job, out)
 
 
+def test_a_kernel_starts_hastened_and_still_checks_charts_and_notebooks():
+    code = """import gc, sys, jsonschema
+assert gc.get_threshold()[0] == 100_000 and sys.modules["rfc3987_syntax"] is None
+jsonschema.validate(1, {"type": "string"})"""
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(code)])
+    kernel.execute(notebook := kernel.parameterize(notebook, {}), kernel.StatusLine(""))
+    assert notebook.cells[-1].outputs[-1].ename == "ValidationError"
+
+
 def test_a_job_is_stale_when_its_values_notebook_or_files_change(tiny, tmp_path):
     (log := tmp_path / "log.csv").write_text("a")
 

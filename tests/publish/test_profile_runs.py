@@ -72,3 +72,16 @@ def test_the_books_records_never_stand_in_for_another_model(recorded):
     folder = recorded("own", "sizes", "redraw", model="someone/else")
     assert not find_runs(P, NEEDED).cells
     assert "someone/else" in find_runs(Parameters(results=str(folder)), NEEDED).describe()
+
+
+@pytest.mark.model
+def test_on_data_with_no_sex_and_age_a_live_page_says_that_it_uses_movielens(tmp_path, monkeypatch):
+    rows = [f"{user},Film {item}" for user in "ab" for item in range(12)]
+    (data := tmp_path / "mine.csv").write_text("\n".join(["user,title", *rows]))
+    said, names = [], {}
+    monkeypatch.setattr("fairnb.charts.say", said.append)
+    cells = book.read_notebook(book.find_notebook("08")).cells
+    parameters, start, provenance = [c.source for c in cells if c.cell_type == "code"][:3]
+    exec(f"{parameters}\nsource, dataset = 'live', {str(data)!r}\n{start}\n{provenance}", names)
+    assert "uses MovieLens 100K" in said[0]
+    assert names["run"].dataset().name == "ml-100k"
