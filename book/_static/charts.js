@@ -93,6 +93,17 @@
     let drawnFor = "";
     let queue = Promise.resolve();
 
+    async function embed(width, room) {
+      drawn?.finalize();
+      drawn = await vegaEmbed(plot, fitted(source, width, room), {
+        mode: "vega-lite",
+        renderer: "svg",
+        actions: false,
+        config: theme(figure),
+        tooltip: { theme: "fairnb" },
+      });
+    }
+
     async function draw() {
       const room = Math.floor(figure.clientWidth);
       const colours = scheme(figure);
@@ -105,18 +116,17 @@
 
       // Labels and legends take what they need, which only drawing tells; the plot gets the rest.
       let width = Math.max(LEAST_WIDTH, room - 140);
-      for (let attempt = 0; attempt < 3; attempt++) {
-        drawn?.finalize();
-        drawn = await vegaEmbed(plot, fitted(source, width, room), {
-          mode: "vega-lite",
-          renderer: "svg",
-          actions: false,
-          config: theme(figure),
-          tooltip: { theme: "fairnb" },
-        });
+      await embed(width, room);
+      for (let attempt = 0; attempt < 2; attempt++) {
         const spare = room - plot.querySelector("svg").getAttribute("width");
         const next = Math.max(LEAST_WIDTH, width + spare - 1);
         if ((spare >= 0 && spare < 8) || next === width) break;
+        // Resizing is quicker than compiling again. It serves a single plot whose titles still fit.
+        if (drawn.view.width() === width && (room >= NARROW || next > width)) {
+          await drawn.view.width(next).runAsync();
+        } else {
+          await embed(next, room);
+        }
         width = next;
       }
       for (const [name, value] of choices) drawn.view.signal(name, value);
