@@ -74,7 +74,9 @@ def chromium():
     """For a module only: while Playwright is open, this thread cannot run another event loop."""
     from playwright.sync_api import sync_playwright
 
-    names = (os.environ.get("FAIRNB_CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
+    # The headless shell is the same engine without the window, and takes a third less time.
+    names = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"]
+    names.insert(0, os.environ.get("FAIRNB_CHROMIUM", ""))
     program = next(filter(None, map(shutil.which, names)), None)
     if program is None:
         pytest.skip("Chromium is not installed")
