@@ -3,6 +3,6 @@ notebook: 06_refusal_steering
 parameters:
   controls: 3
   placebos: 3
-  max_new_tokens: 32
+  reply_tokens: 32
 grid:
   model: [HuggingFaceTB/SmolLM2-135M-Instruct, HuggingFaceTB/SmolLM2-360M-Instruct]

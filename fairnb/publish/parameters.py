@@ -51,7 +51,7 @@ class Parameters(BaseModel):
     )
     concurrency: Whole = _about(4, "Requests in flight to an endpoint.", ge=1, le=256)
     timeout: Real = _about(60.0, "Seconds to wait for one reply from an endpoint.", gt=0)
-    max_new_tokens: Whole = _about(0, "The longest generated reply; 0 sizes it from k.", ge=0)
+    max_new_tokens: Whole = _about(0, "The longest generated list; 0 sizes it from k.", ge=0)
 
     dataset: File = _about("ml-100k", "The interactions: a name or a path.", min_length=1)
     columns: Annotated[dict[str, Text], BeforeValidator(coerce.pairs)] = _about(
@@ -107,6 +107,7 @@ class Parameters(BaseModel):
     controls: Whole = _about(1, "How many random directions serve as controls.", ge=1)
     requests: File = _about("", "A file of requests to use in place of the book's own.")
     request_limit: Whole = _about(0, "The most requests to use; 0 uses all.", ge=0)
+    reply_tokens: Whole = _about(18, "How much of a reply is read to see if it refuses.", ge=1)
     samplings: Annotated[list[Sampler], Many] = _about(
         ["random", "top-rated", "recent"], "The profile samplers to compare.", min_length=1
     )
