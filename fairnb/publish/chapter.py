@@ -147,6 +147,8 @@ def _parameter_names(namespace: Mapping[str, Any]) -> tuple[list[str], list[str]
             injected = [name for name in names if not name.startswith("PAPERMILL_")]
         elif 2 * len(set(names) & set(declared)) > len(declared):
             declared = names
+        elif "out" in names and len(set(names) & set(checks.NAMES)) > 1:  # another chapter's
+            declared, injected = names, []
     return declared, injected
 
 

@@ -27,6 +27,11 @@ def test_variables_of_later_cells_are_not_taken_for_parameters():
     assert (p.users, p.results, p.logs) == (40, "", [])
 
 
+def test_a_kernel_that_ran_one_chapter_takes_the_next_ones_parameters():
+    p = fairnb.start("06", session(CELL, "out = 5", 'request_limit = 2\nout = ""')).parameters
+    assert (p.request_limit, p.model) == (2, type(p)().model)
+
+
 def test_a_slip_in_the_parameters_cell_is_caught_until_it_is_mended():
     slip = CELL.replace("users", "usres")
     with pytest.raises(fairnb.InputError, match="Did you mean 'users'"):
