@@ -6,6 +6,9 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from fairnb.publish.startup import hasten
+
+hasten()
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 
@@ -22,7 +25,7 @@ def pytest_collection_modifyitems(items):
         return 0 if item.path.name == "test_build.py" else 1 + ("build" in item.fixturenames)
 
     items.sort(key=stage)
-    for item in items:
+    for item in (item for item in items if not item.get_closest_marker("xdist_group")):
         group = (
             item.originalname if stage(item) == 2 else f"{item.path.parent.name}-{item.path.stem}"
         )
