@@ -169,7 +169,8 @@ def test_the_guides_reader_reads_its_format(tmp_path):
 
 @pytest.mark.book
 @pytest.mark.model
-def test_the_guides_chapter_runs(copy):
+def test_the_guides_chapter_runs(build, copy):
+    """`build` has cached the model's answers."""
     import nbformat
     import pandas as pd
     from nbformat.v4 import new_code_cell, new_notebook

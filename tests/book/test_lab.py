@@ -15,6 +15,7 @@ from playwright.sync_api import expect
 from fairnb.publish import book, jobs
 
 pytestmark = [pytest.mark.book, pytest.mark.model, pytest.mark.browser]
+pytestmark.append(pytest.mark.xdist_group("lab"))  # one process, and so one server and kernel
 
 SETTINGS = {
     "notebook-extension/tracker": {"windowingMode": "none"},  # draw cells that are out of view
@@ -38,7 +39,7 @@ def up_to_its_controls(chapter):
     first, *steps, controls = [c for c in notebook.cells[: last + 1] if c.cell_type == "code"]
     # As one cell, the steps draw no chart, which spares the browser most of its work.
     steps = nbformat.v4.new_code_cell("\n".join([*(cell.source for cell in steps), "pass"]))
-    notebook.cells = [first, steps, controls]
+    notebook.cells = [nbformat.v4.new_code_cell("%reset -f"), first, steps, controls]
     for name, value in jobs.plan(chapter, book.preset("smoke")).values.items():
         first.source += f"\n{name} = {value!r}"
     return notebook
@@ -72,25 +73,34 @@ def server(root, build, tmp_path_factory):
             server.terminate()
 
 
-@contextlib.contextmanager
-def controls_of(chapter, chromium, server):
-    """The chapter's controls, once its cells have run. Any error on the page fails the test."""
-    nbformat.write(up_to_its_controls(chapter), Path(server["root_dir"], f"{chapter}.ipynb"))
+@pytest.fixture(scope="module")
+def lab(chromium, server):
+    """JupyterLab with one notebook open. Its kernel serves each chapter in turn."""
+    notebook = up_to_its_controls("playground")
+    nbformat.write(notebook, Path(server["root_dir"], "chapter.ipynb"))
     page = chromium.new_page(viewport={"width": 1280, "height": 1400})
-    page.set_default_timeout(120_000)
-    address = f"{server['url']}lab/workspaces/{chapter}/tree/{chapter}.ipynb"
-    page.goto(f"{address}?token={server['token']}")
+    page.set_default_timeout(90_000)
+    page.goto(f"{server['url']}lab/tree/chapter.ipynb?token={server['token']}")
     session = "window.jupyterapp?.shell.currentWidget?.sessionContext"
     page.wait_for_function(f"{session}?.session?.kernel?.status == 'idle'")
+    yield page
+    page.evaluate(f"{session}.shutdown()")
+    page.close()
+
+
+@contextlib.contextmanager
+def controls_of(chapter, page):
+    """The chapter's controls, once its cells have run. Any error on the page fails the test."""
+    notebook = json.loads(nbformat.writes(up_to_its_controls(chapter)))
+    page.evaluate("notebook => jupyterapp.shell.currentWidget.model.fromJSON(notebook)", notebook)
+    controls = page.locator(".widget-interact")
+    expect(controls).to_have_count(0)  # those of the chapter before
     page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
     errors = page.locator("[data-mime-type='application/vnd.jupyter.stderr']")
     assert errors.all_inner_texts() == []
-    controls = page.locator(".widget-interact")
     controls.scroll_into_view_if_needed()
     yield controls
     assert errors.all_inner_texts() == []
-    page.evaluate(f"{session}.shutdown()")
-    page.close()
 
 
 def slide(controls, label, value):
@@ -99,8 +109,8 @@ def slide(controls, label, value):
     readout.press("Enter")
 
 
-def test_the_explorer_draws_a_chart_that_follows_its_controls(chromium, server):
-    with controls_of("04_quadrants", chromium, server) as explorer:
+def test_the_explorer_draws_a_chart_that_follows_its_controls(lab):
+    with controls_of("04_quadrants", lab) as explorer:
 
         def picture(before=""):
             return explorer.page.wait_for_function(PICTURE, arg=before, polling=200).json_value()
@@ -119,18 +129,18 @@ def test_the_explorer_draws_a_chart_that_follows_its_controls(chromium, server):
         expect(explorer).to_contain_text("Q4 holds")
 
 
-def test_the_identity_slider_ranks_again(chromium, server):
-    with controls_of("05_steering", chromium, server) as controls:
+def test_the_identity_slider_ranks_again(lab):
+    with controls_of("05_steering", lab) as controls:
         lists = controls.locator(".fairnb-columns")
         expect(lists).to_contain_text("strength 1", timeout=60_000)
         slide(controls, "Strength", "2.5")
         expect(lists).to_contain_text("strength 2.5", timeout=60_000)
 
 
-def test_the_refusal_slider_at_zero_gives_the_unsteered_replies(chromium, server):
+def test_the_refusal_slider_at_zero_gives_the_unsteered_replies(lab):
     same = """table => [...table.tBodies[0].rows].map(row => [...row.cells].slice(-2))
         .every(([before, steered]) => before.innerText === steered.innerText)"""
-    with controls_of("06_refusal_steering", chromium, server) as controls:
+    with controls_of("06_refusal_steering", lab) as controls:
         table = controls.locator("table")
         assert not table.evaluate(same)
         before = table.inner_text()
@@ -139,8 +149,8 @@ def test_the_refusal_slider_at_zero_gives_the_unsteered_replies(chromium, server
         assert table.evaluate(same)
 
 
-def test_the_playground_answers_typed_sentences_and_keeps_them_text(chromium, server):
-    with controls_of("playground", chromium, server) as controls:
+def test_the_playground_answers_typed_sentences_and_keeps_them_text(lab):
+    with controls_of("playground", lab) as controls:
         typed = {"First": "The user loves <b>horror</b>.", "Second": "The user hates horror."}
         for label, sentence in typed.items():
             controls.get_by_label(label, exact=True).fill(sentence)
