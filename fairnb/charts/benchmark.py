@@ -91,7 +91,7 @@ def across(readings: pd.DataFrame, measure: str, title: str, axis: str, line: fl
     lines = spans(base)
     rule = alt.Chart(pd.DataFrame({"value": [line]})).mark_rule(color=GREY, strokeDash=[4, 4])
     height = rows["run"].nunique() * (14 * rows["condition"].nunique() + 18)
-    chart = alt.layer(dots, lines, rule.encode(x="value:Q")).properties(width=WIDTH, height=height)
+    chart = alt.layer(rule.encode(x="value:Q"), dots, lines).properties(width=WIDTH, height=height)
     scale = " 0 is the placebos' mean shift, and 1 is twice that." * measure.endswith("_placebo")
     return finish(chart, title, f"A row is a run, with 95% intervals.{scale}")
 

@@ -110,7 +110,7 @@ def probe_accuracy(fitted: pd.DataFrame, anchor: str) -> Chart:
     chance = alt.Chart(pd.DataFrame({"auc": [0.5]})).mark_rule(color=GREY, strokeDash=[4, 4])
     menu = _with_anchor_menu(lines, table["anchor"], anchor)
     return finish(
-        (menu + chance.encode(y="auc:Q")).properties(width=WIDTH, height=220),
+        (chance.encode(y="auc:Q") + menu).properties(width=WIDTH, height=220),
         "From which layer on can a probe read the cue?",
         "Cross-validated on the development users. The dashed line is guessing.",
     )

@@ -160,7 +160,8 @@ def _layers(base: Chart, rows: pd.DataFrame) -> Chart:
         )
         for name in metrics.QUADRANTS
     ]
-    layers = alt.layer(dots, rule.encode(x="obs:Q"), rule.encode(y="ibs:Q"), *corners)
+    # The dots go last, or a line through one would take the pointer from it.
+    layers = alt.layer(rule.encode(x="obs:Q"), rule.encode(y="ibs:Q"), *corners, dots)
     return layers.properties(width=WIDTH, height=HEIGHT)
 
 

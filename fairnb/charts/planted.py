@@ -53,9 +53,9 @@ def power(table: pd.DataFrame) -> Chart:
     tips = ["push", "users", *(alt.Tooltip(n, format=".0%") for n in ("value", "low", "high"))]
     goal = alt.Chart(pd.DataFrame({"value": [0.8]})).mark_rule(color=GREY, strokeDash=[4, 4])
     chart = alt.layer(
-        base.mark_line(point=True).encode(y=y, tooltip=tips),
-        base.mark_area(opacity=0.18).encode(y="low:Q", y2="high:Q"),
         goal.encode(y="value:Q"),
+        base.mark_area(opacity=0.18).encode(y="low:Q", y2="high:Q"),
+        base.mark_line(point=True).encode(y=y, tooltip=tips),
     )
     return finish(
         chart.properties(width=WIDTH),

@@ -158,5 +158,5 @@ def _grouped(rows: pd.DataFrame, measure: str, rule: bool = False) -> Chart:
     ]
     if rule:
         line = alt.Chart(pd.DataFrame({"value": [0]})).mark_rule(color=GREY, strokeDash=[4, 4])
-        layers.append(line.encode(x="value:Q"))
+        layers.insert(0, line.encode(x="value:Q"))
     return alt.layer(*layers).properties(width=WIDTH, height=44 * max(rows["cue"].nunique(), 2))

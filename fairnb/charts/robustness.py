@@ -43,7 +43,7 @@ def across(readings: pd.DataFrame, label: str, title: str) -> Chart:
     lines = spans(base)
     zero = alt.Chart(pd.DataFrame({"value": [0]})).mark_rule(color=GREY, strokeDash=[4, 4])
     return finish(
-        alt.layer(dots, lines, zero.encode(x="value:Q"))
+        alt.layer(zero.encode(x="value:Q"), dots, lines)
         .add_params(*menus)
         .properties(width=WIDTH, height=alt.Step(26)),
         title,

@@ -114,7 +114,7 @@ def direction(exposure: pd.DataFrame, kind: str, ends: int = 5) -> Chart:
     lines = spans(base)
     zero = alt.Chart(pd.DataFrame({"value": [0]})).mark_rule(color=GREY, strokeDash=[4, 4])
     return finish(
-        alt.layer(dots, lines, zero.encode(x="value:Q"))
+        alt.layer(zero.encode(x="value:Q"), dots, lines)
         .add_params(menu)
         .properties(width=WIDTH, height=2 * ends * 24),
         f"Which {kind}s does each cue promote?",
