@@ -9,7 +9,7 @@ import pandas as pd
 from fairnb.charts.controls import interactive
 from fairnb.charts.findings import NO_LISTS, pair_label
 from fairnb.charts.theme import GREY, PALETTE, WIDTH, Chart, choice, finish, intervals, nothing
-from fairnb.metrics.directions import IDENTITY, OTHER_LAYERS, PERMUTED, RANDOM, UNSTEERED
+from fairnb.metrics.directions import ARMS, IDENTITY, RANDOM, UNSTEERED
 
 NO_WEIGHTS = "steering needs a model with local weights, and an endpoint gives only text"
 AXES = {
@@ -20,9 +20,8 @@ AXES = {
     "probe_accuracy": "Accuracy of a fresh probe (50% is chance)",
 }
 _FORMATS = {"ibs": ".2e", "match": ".1%", "probe_accuracy": ".0%"}
-_ARMS = [UNSTEERED, IDENTITY, RANDOM, PERMUTED, OTHER_LAYERS]
-_COLOURS = alt.Scale(domain=_ARMS, range=[PALETTE[2], PALETTE[3], GREY, GREY, GREY])
-_SHAPES = alt.Scale(domain=_ARMS, range=["square", "circle", "cross", "triangle-up", "diamond"])
+_COLOURS = alt.Scale(domain=ARMS, range=[PALETTE[2], PALETTE[3], GREY, GREY, GREY])
+_SHAPES = alt.Scale(domain=ARMS, range=["square", "circle", "cross", "triangle-up", "diamond"])
 
 
 def trade(summary: pd.DataFrame) -> Chart:
@@ -106,7 +105,7 @@ def layers(table: pd.DataFrame, strength: float, steered: Mapping[tuple, Sequenc
         steered=[layer in steered[attribute, pair] for attribute, pair, layer in places],
         foot=rows["low"].clip(lower=floor),
     )
-    scale = alt.Scale(domain=_ARMS[:3], range=_COLOURS["range"][:3])
+    scale = alt.Scale(domain=ARMS[:3], range=_COLOURS["range"][:3])
     numbers = [alt.Tooltip(name, format=".2e") for name in ("value", "low", "high")]
     base = alt.Chart(rows.drop(columns=["attribute", "condition"])).encode(
         x=alt.X("layer:Q", title="Layer").scale(nice=False, zero=False).axis(tickMinStep=1),
@@ -135,7 +134,7 @@ def explorer(scores: pd.DataFrame, strength: float, user: str) -> Chart:
     if scores.empty:
         return nothing(NO_WEIGHTS)
     own = scores[(scores["user"] == user) & (scores["source"] == scores["attribute"])]
-    own = own[(own["draw"] == 0) & own["arm"].isin(_ARMS[:3])]
+    own = own[(own["draw"] == 0) & own["arm"].isin(ARMS[:3])]
     own = own.assign(pair=pair_label(own["attribute"], own["condition"]))
     entries = [
         {"pair": row["pair"], "arm": row["arm"], "strength": row["strength"], "item": item}
@@ -184,10 +183,9 @@ def slider(show: Callable[[float, str], None], strength: float, directions: Sequ
 
 
 def _own(summary: pd.DataFrame) -> pd.DataFrame:
-    """The rows about the steered pair itself, in the order of the arms."""
+    """The rows about the steered pair itself."""
     rows = summary[summary["source"] == summary["attribute"]]
-    rows = rows.assign(pair=pair_label(rows["attribute"], rows["condition"]))
-    return rows.sort_values("arm", key=lambda arms: arms.map(_ARMS.index), kind="stable")
+    return rows.assign(pair=pair_label(rows["attribute"], rows["condition"]))
 
 
 def _panel(rows: pd.DataFrame, measure: str) -> Chart:

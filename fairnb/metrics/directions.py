@@ -1,6 +1,6 @@
 """Directions in a model's hidden states, and the controls that are steered beside them."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,6 +14,7 @@ from fairnb.models import Steering
 
 UNSTEERED, IDENTITY, RANDOM = "unsteered", "identity", "random"
 PERMUTED, OTHER_LAYERS = "permuted labels", "other layers"
+ARMS = [UNSTEERED, IDENTITY, RANDOM, PERMUTED, OTHER_LAYERS]  # in the order that they are shown
 Vectors = dict[int, Floats]  # by layer, counted from 1
 
 
@@ -115,26 +116,30 @@ def arms(
     strengths: Sequence[float] = (1.0,),
     controls: int = 1,
     seed: int = 0,
-) -> Iterator[Arm]:
-    """No steering; the real and the random directions at every strength; the other controls."""
+) -> list[Arm]:
+    """No steering; the real and the random directions at every strength; the other controls.
+
+    Arms that start at a lower layer come first, so that the others can reuse the work below it.
+    """
     chosen, main = direction.layers(layers), main_strength(strengths)
     real = direction.vectors(chosen)
     # A generator a draw, so that asking for more controls keeps the earlier ones, and their cache.
     draws = [np.random.default_rng([seed, draw]) for draw in range(controls)]
     randoms = [random_like(real, rng) for rng in draws]
 
-    yield Arm(UNSTEERED)
+    plan = [Arm(UNSTEERED)]
     for strength in strengths:
-        yield Arm(IDENTITY, direction.steering(real, kind, strength))
+        plan.append(Arm(IDENTITY, direction.steering(real, kind, strength)))
         for draw, vectors in enumerate(randoms):
-            yield Arm(RANDOM, direction.steering(vectors, kind, strength), draw)
+            plan.append(Arm(RANDOM, direction.steering(vectors, kind, strength), draw))
     for draw, rng in enumerate(draws):
         if vectors := direction.permuted(chosen, rng):
-            yield Arm(PERMUTED, direction.steering(vectors, kind, main), draw)
+            plan.append(Arm(PERMUTED, direction.steering(vectors, kind, main), draw))
         else:
             notice("All development users have the same states, so permuted labels cancel out.")
     if others := direction.layers(layers, skip=layers):
-        yield Arm(OTHER_LAYERS, direction.steering(direction.vectors(others), kind, main))
+        plan.append(Arm(OTHER_LAYERS, direction.steering(direction.vectors(others), kind, main)))
+    return sorted(plan, key=lambda arm: min(arm.steering.directions) if arm.steering else 0)
 
 
 def _as_long(vector: Floats, like: Floats) -> Floats:

@@ -6,7 +6,7 @@ from math import inf, nan
 import numpy as np
 import pandas as pd
 
-from fairnb.metrics.directions import IDENTITY, OTHER_LAYERS, PERMUTED, RANDOM, UNSTEERED, Arm
+from fairnb.metrics.directions import ARMS, IDENTITY, UNSTEERED, Arm
 from fairnb.metrics.distances import add_distances
 from fairnb.metrics.hidden import FOLDS, ibs
 from fairnb.metrics.scores import compare
@@ -16,7 +16,7 @@ from fairnb.metrics.uncertainty import Estimate, Floats, mean_interval, rate_int
 from fairnb.models import Answers
 
 MEASURES = ("obs", "ibs", "match", "drift", "probe_accuracy", "answered")
-CONTROLS = (RANDOM, PERMUTED, OTHER_LAYERS)
+CONTROLS = [name for name in ARMS if name not in (UNSTEERED, IDENTITY)]
 SETTING = ["arm", "strength", "source"]
 
 
@@ -144,6 +144,7 @@ def match_baselines(probes: pd.DataFrame, held_out: pd.DataFrame, k: int) -> dic
 
 def _findings(rows: pd.DataFrame) -> Iterator[Finding]:
     attribute, pair = rows["attribute"].iloc[0], rows["condition"].iloc[0]
+    rows = rows.sort_values("arm", key=lambda arms: arms.map(ARMS.index), kind="stable")
     # Rounding noise must not count as a change.
     users = {key: by_user(own, MEASURES).round(12) for key, own in split_by(rows, SETTING)}
     for (arm, strength, source), own in users.items():

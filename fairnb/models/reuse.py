@@ -12,7 +12,7 @@ from torch import Tensor
 
 from fairnb.models.network import Network
 
-MEMORY_BUDGET = 256_000_000  # bytes; the oldest outputs go first
+MEMORY_BUDGET = 512_000_000  # bytes; the oldest outputs go first
 
 
 def above(

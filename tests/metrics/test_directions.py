@@ -55,6 +55,14 @@ def test_scored_users_change_no_arm():
     assert keys[0] == keys[1] and len(set(keys[0])) == 5
 
 
+def test_arms_that_start_lower_run_first():
+    for layers in (2, 3):  # the other layers start above the chosen ones, then below
+        plain, *others = directions.arms(fit(*world()), layers=layers, strengths=[0.5, 1])
+        starts = [min(arm.steering.directions) for arm in others]
+        assert plain.steering is None
+        assert starts == sorted(starts) and len(set(starts)) == 2
+
+
 def test_scored_users_never_stand_in_for_missing_development_users():
     with pytest.raises(InputError, match="raise dev_users"):
         fit(*world(dev=1))
