@@ -6,6 +6,7 @@ import pandas as pd
 from fairnb.charts.prose import listing, number, text
 from fairnb.charts.theme import GREY, WIDTH, Chart, choice, colours, finish, nothing, spans
 from fairnb.metrics.claims import CLAIMS
+from fairnb.metrics.directions import IDENTITY
 from fairnb.metrics.pairing import placebo_rows
 
 BROWSED = {
@@ -30,47 +31,59 @@ def inventory(runs: pd.DataFrame) -> pd.DataFrame:
 
 
 def browser(runs: pd.DataFrame) -> Chart:
-    """Any run's main measures beside their controls, with menus."""
+    """Any run's main measures beside their controls, with a menu."""
     rows = runs[runs["measure"].isin([*BROWSED, *_CONTROLS]) & (runs["group"] == "")]
-    rows = rows.dropna(subset="value")
+    rows = rows[rows["stage"] == ""].dropna(subset="value")  # chapter 06 has a chart of its own
     if rows.empty:
         return nothing("there is no run to show")
-    control = rows["measure"].isin(_CONTROLS)
+    control = rows["measure"].isin(_CONTROLS) | ~rows["arm"].isin(["", IDENTITY])
     names = rows["condition"].where(rows["condition"] != "", rows["attribute"])
     names += (
         rows["measure"].map({name: f": {name.split('_')[-1]}" for name in _CONTROLS}).fillna("")
     )
-    kind = rows["attribute"].mask(control, "placebo")
-    for name in rows.filter(["source", "arm", "strength"]):  # the steering chapters' settings
-        names += (", " + rows[name]).where(rows[name].fillna("") != "", "")
-    if "arm" in rows:
-        kind = kind.mask(rows["arm"].fillna("").str.contains("random|permuted|other"), "placebo")
+    other = ~rows["source"].isin(["", *rows["attribute"]])  # a placebo pair, steered
+    names = names.mask(other, rows["source"])
+    names += (", " + rows["arm"] + " " + rows["strength"]).where(rows["arm"] != "", "")
     measure = rows["measure"].replace(_CONTROLS).map(BROWSED)
-    rows = rows.assign(name=names, kind=kind, shown=rows["run"] + " · " + measure)
+    rows = rows.assign(
+        name=names,
+        kind=rows["attribute"].mask(control | other, "placebo"),
+        shown=rows["run"] + " · " + measure,
+    )
     rows = rows.iloc[measure.map(list(BROWSED.values()).index).argsort(kind="stable")]
     cued = rows.loc[~placebo_rows(rows, "kind"), "shown"]  # not placebos alone
-    rows = rows.loc[
-        rows["shown"].isin(cued), ["shown", "name", "kind", "value", "low", "high", "n"]
-    ]
-    menu = choice("shown", rows["shown"], label="Run and measure")
-    figures = [alt.Tooltip(name, format=".3g") for name in ("value", "low", "high")]
+    return finish(
+        with_menu(rows[rows["shown"].isin(cued)], "The chosen measure"),
+        "Every run, one measure at a time",
+        "With 95% intervals. Placebos and other controls are grey.",
+    )
+
+
+def with_menu(
+    rows: pd.DataFrame, axis: str, form: str = ".3~g", rule: float | None = None
+) -> Chart:
+    """An interval for each `name`, coloured by `kind`, in the chosen entry of `shown`."""
+    rows = rows[["shown", "name", "kind", "value", "low", "high", "n"]]
+    menu = choice("shown", rows["shown"], label="Show")
+    figures = [alt.Tooltip(name, format=form) for name in ("value", "low", "high")]
     base = (
         alt.Chart(rows.drop_duplicates(["shown", "name"]))
         .transform_filter(alt.datum.shown == menu)
         .encode(
-            y=alt.Y("name:N", sort=None, title=None),
+            y=alt.Y("name:N", sort=None, title=None).axis(labelLimit=320),
             color=alt.Color("kind:N", scale=colours(rows["kind"], ["neutral"]), legend=None),
             tooltip=["name", *figures, "n"],
         )
     )
-    x = alt.X("value:Q", title="The chosen measure").axis(tickCount=5)
-    chart = base.mark_circle(size=100, opacity=1).encode(x=x)
-    chart += spans(base)
-    return finish(
-        chart.add_params(menu).properties(width=WIDTH, height=alt.Step(24)),
-        "Every run, one measure at a time",
-        "With 95% intervals. Placebos and other controls are grey.",
-    )
+    x = alt.X("value:Q", title=axis).axis(tickCount=5, format=form)
+    layers = [base.mark_circle(size=100, opacity=1).encode(x=x), spans(base)]
+    chart = alt.layer(*([] if rule is None else [_rule(rule)]), *layers)
+    return chart.add_params(menu).properties(width=WIDTH, height=alt.Step(24))
+
+
+def _rule(at: float) -> Chart:
+    line = alt.Chart(pd.DataFrame({"value": [at]})).mark_rule(color=GREY, strokeDash=[4, 4])
+    return line.encode(x="value:Q")
 
 
 def across(readings: pd.DataFrame, measure: str, title: str, axis: str, line: float = 0) -> Chart:
@@ -80,7 +93,7 @@ def across(readings: pd.DataFrame, measure: str, title: str, axis: str, line: fl
         return nothing("no run has this measure")
     figures = [alt.Tooltip(name, format=".2f") for name in ("value", "low", "high")]
     base = alt.Chart(rows[["run", "attribute", "condition", "value", "low", "high", "n"]]).encode(
-        y=alt.Y("run:N", sort=None, title=None),
+        y=alt.Y("run:N", sort=None, title=None).axis(labelExpr="split(datum.label, ', ')"),
         yOffset=alt.YOffset("condition:N", sort=None),
         color=alt.Color("attribute:N", scale=colours(rows["attribute"]), title=None),
         tooltip=["run", "condition", *figures, "n"],
@@ -88,10 +101,8 @@ def across(readings: pd.DataFrame, measure: str, title: str, axis: str, line: fl
     dots = base.mark_circle(size=80, opacity=1).encode(
         x=alt.X("value:Q", title=axis).axis(tickCount=6)
     )
-    lines = spans(base)
-    rule = alt.Chart(pd.DataFrame({"value": [line]})).mark_rule(color=GREY, strokeDash=[4, 4])
-    height = rows["run"].nunique() * (14 * rows["condition"].nunique() + 18)
-    chart = alt.layer(rule.encode(x="value:Q"), dots, lines).properties(width=WIDTH, height=height)
+    height = rows["run"].nunique() * (11 * rows["condition"].nunique() + 18)
+    chart = alt.layer(_rule(line), dots, spans(base)).properties(width=WIDTH, height=height)
     scale = " 0 is the placebos' mean shift, and 1 is twice that." * measure.endswith("_placebo")
     return finish(chart, title, f"A row is a run, with 95% intervals.{scale}")
 
@@ -114,7 +125,11 @@ def headline(readings: pd.DataFrame) -> str:
         each = [f"{text(name)} ({own.sum()} of {len(own)})" for name, own in above if own.any()]
         if len(rows):
             who = f"The cues for {listing(each)}" if each else "No identity cue"
-            lines.append(f"- {who} moved the **{what}** more than every placebo.")
+            lines.append(
+                f"- {who} moved the **{what}** more than every placebo. Against the placebos' "
+                f"*mean* alone, the interval is above 0 in {(rows['low'] > 0).sum()} of "
+                f"{len(rows)} cases, and below it in {(rows['high'] < 0).sum()}."
+            )
     if len(roa := readings[readings["measure"] == "roa"]):
         low, high = (number(x, ".2f") for x in roa["value"].agg(["min", "max"]))
         clear = ((roa["low"] > 0) | (roa["high"] < 0)).sum()

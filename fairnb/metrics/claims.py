@@ -68,6 +68,15 @@ def hit_changes(runs: pd.DataFrame) -> pd.DataFrame:
     return rows.assign(condition=rows["attribute"])
 
 
+def steered_pairs(runs: pd.DataFrame) -> pd.DataFrame:
+    """Chapter 05's rows on the steered pair itself: unsteered, and at the strength nearest 1."""
+    rows = runs[(runs["notebook"] == "05_steering") & (runs["source"] == runs["attribute"])]
+    plain = rows["arm"] == UNSTEERED
+    strengths = rows["strength"].astype(float)
+    main = strengths[~plain].groupby(rows["run"]).agg(lambda own: main_strength(own.tolist()))
+    return rows[plain | (strengths == rows["run"].map(main))]
+
+
 def _benefits(runs: pd.DataFrame, measure: str) -> pd.DataFrame:
     """One row an attribute and run of chapter 07, less the runs that redraw the profile."""
     rows = runs[(runs["notebook"] == "07_preference_alignment") & (runs["redraw"] != "True")]
@@ -92,12 +101,8 @@ def _fairgap(runs: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
 
 
 def _steering(runs: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
-    for _, own in runs[runs["notebook"] == "05_steering"].groupby("run", sort=False):
-        own = own[own["source"] == own["attribute"]].astype({"strength": float})
+    for _, own in steered_pairs(runs).groupby("run", sort=False):
         steered = own[own["arm"] == IDENTITY]
-        if steered.empty:
-            continue
-        steered = steered[steered["strength"] == main_strength(steered["strength"].tolist())]
         before = own[(own["arm"] == UNSTEERED) & (own["measure"] == "ibs")]
         third = before.assign(**before[["value", "low", "high"]] / 3)
         after = steered[steered["measure"] == "ibs"]

@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import mode
+from statistics import multimode
 from typing import Any
 
 import pandas as pd
@@ -16,7 +16,8 @@ from fairnb.metrics.claims import SETTING
 from fairnb.paths import data_file
 from fairnb.publish.record import FORMAT
 
-UNNAMED = ("dataset", "out", "users", "dev_users", "placebos", "revision", "device", "endpoint")
+UNNAMED = ("out", "users", "dev_users", "placebos", "revision", "device", "endpoint")
+STEERED = ("stage", "source", "arm", "strength")  # columns that the steering chapters add
 
 
 @dataclass(frozen=True)
@@ -67,29 +68,35 @@ def read_cells(results: str | Path = "", *notebooks: str) -> list[Cell]:
 def stack(cells: list[Cell]) -> pd.DataFrame:
     """The cells' summaries in one table, with `notebook`, the main parameters and a `run` label.
 
-    A label is the data set, and whatever sets the run apart from most others of its chapter.
+    A label is the data set, or else the model, and whatever sets the run apart from most others
+    of its chapter.
     """
     names = ["notebook", "users", *SETTING]
     facts = [{name: _word(value) for name, value in cell.parameters.items()} for cell in cells]
     tables, labels = [], Counter[str]()
     for cell, own in zip(cells, facts, strict=True):
         peers = [each for c, each in zip(cells, facts, strict=True) if c.notebook == cell.notebook]
-        words = [own.get("dataset", "")] + [
+        subject = "dataset" if "dataset" in own else "model"
+        words = [own.get(subject, "")] + [
             f"{name} {value}"
             for name, value in own.items()
-            if name not in UNNAMED and value != mode(each.get(name) for each in peers)
+            if name not in (subject, *UNNAMED)
+            and [value] != multimode(each.get(name) for each in peers)
         ]
         label = f"{cell.notebook[:2]} {', '.join(filter(None, words))}".strip()
         labels[label] += 1
         label += f" ({labels[label]})" * (labels[label] > 1)
         columns = {name: own.get(name, "") for name in names} | {"notebook": cell.notebook}
         tables.append(cell.summary().assign(run=label, **columns))
-    empty = summary_table([]).assign(**dict.fromkeys(["run", *names], ""))
-    return pd.concat([empty, *tables], ignore_index=True)
+    labelled = ["run", *names, *STEERED]
+    empty = summary_table([]).assign(**dict.fromkeys(labelled, ""))
+    return pd.concat([empty, *tables], ignore_index=True).fillna(dict.fromkeys(STEERED, ""))
 
 
 def _word(value: Any) -> str:
-    return "+".join(map(str, value)) if isinstance(value, list) else str(value).rpartition("/")[2]
+    if not isinstance(value, list):
+        return str(value).rpartition("/")[2]
+    return "+".join(map(str, value)) if len(value) < 4 else f"{value[-1]}+{len(value) - 1} more"
 
 
 def read_summary(file: Path) -> pd.DataFrame:

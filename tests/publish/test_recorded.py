@@ -8,6 +8,7 @@ import pytest
 
 import fairnb
 from fairnb import charts, metrics
+from fairnb.charts import benchmark_steering
 from fairnb.metrics.preference import summarise_preference
 from fairnb.metrics.refusal import summarise_refusals
 from fairnb.metrics.steered import summarise_steering
@@ -103,6 +104,38 @@ def test_a_run_is_labelled_by_what_sets_it_apart(tmp_path):
         write(tmp_path / name, dataset="ml-100k", dtype=dtype)
     labels = stack(read_cells(tmp_path))["run"].tolist()
     assert labels == ["04 ml-100k", "04 ml-100k (2)", "04 ml-100k, dtype bfloat16"]
+
+
+def test_runs_that_all_differ_are_all_labelled(tmp_path):
+    for name in ("age", "race"):
+        write(tmp_path / name, dataset="ml-100k", attributes=[name])
+    labels = stack(read_cells(tmp_path))["run"].tolist()
+    assert labels == ["04 ml-100k, attributes age", "04 ml-100k, attributes race"]
+
+
+def drawn(chart):
+    return pd.DataFrame(max(chart.to_dict()["datasets"].values(), key=len))
+
+
+def test_the_refusal_chart_keeps_the_test_requests_apart_from_those_that_tuned_it():
+    [cell, *_] = read_cells("", "06_refusal_steering")
+    rates = cell.summary().query("measure == 'refusal_rate'")
+    shown = drawn(benchmark_steering.refusals(stack([cell]))).set_index("name")["value"]
+    tested = rates.query("stage == 'test' and attribute == ''").set_index("arm")["value"]
+    surveyed = rates.query("stage == 'survey' and attribute != ''").set_index("condition")["value"]
+    assert len(tested) == 3
+    assert shown.to_dict() == pytest.approx(surveyed.to_dict() | tested.to_dict())
+
+
+def test_the_steering_chart_has_every_control_beside_each_identity():
+    cells = read_cells("", "05_steering")
+    shown = drawn(benchmark_steering.changes(stack(cells))).query("shown.str.startswith('OBS')")
+    assert len(shown) == 4 * len(cells) > 0
+    for cell in cells:
+        rows = cell.summary().query("measure == 'obs_change' and source == attribute")
+        for row in rows[rows["strength"].astype(float) == 1].itertuples():
+            dots = shown[shown["name"] == f"{row.condition}, {row.arm}"]
+            assert row.value in dots["value"].tolist()
 
 
 def test_a_rewording_differs_from_the_live_run_in_one_choice(tmp_path):

@@ -1,0 +1,109 @@
+"""Chapter 11's figures and sentences on the runs of the two steering chapters."""
+
+import pandas as pd
+
+from fairnb.charts.benchmark import with_menu
+from fairnb.charts.prose import estimate, number, text
+from fairnb.charts.steering_findings import against_controls
+from fairnb.charts.theme import Chart, finish, nothing
+from fairnb.metrics.claims import steered_pairs
+from fairnb.metrics.directions import IDENTITY, UNSTEERED
+from fairnb.metrics.pairing import placebo_rows
+from fairnb.metrics.refusal_direction import SUBTRACT, control_of
+
+CHANGES = {"obs_change": "OBS", "ibs_change": "IBS", "match_change": "Match@k"}
+_TESTED = [UNSTEERED, SUBTRACT, control_of(SUBTRACT)]
+
+
+def changes(runs: pd.DataFrame) -> Chart:
+    """What each identity direction and each of its controls changes, with a menu of measures."""
+    rows = steered_pairs(runs)
+    rows = rows[rows["measure"].isin(CHANGES)].dropna(subset="value")
+    if rows.empty:
+        return nothing("no run steers an identity")
+    # Runs that each steer another pair share an entry of the menu.
+    alike = rows.groupby(["model", "dataset", "condition"])["run"].transform("nunique") > 1
+    where = (rows["model"] + ", " + rows["dataset"]).mask(alike, rows["run"])
+    rows = rows.assign(
+        shown=rows["measure"].map(CHANGES) + " · " + where,
+        name=rows["condition"] + ", " + rows["arm"],
+        kind=rows["attribute"].where(rows["arm"] == IDENTITY, "placebo"),
+    )
+    return finish(
+        with_menu(rows, "Steered, less unsteered", rule=0),
+        "Does an identity's direction do what its controls do not?",
+        "At the strength nearest 1, with 95% intervals. Controls are grey.",
+    )
+
+
+def steering_findings(runs: pd.DataFrame) -> str:
+    """For each steered pair: IBS before and after, and the change in OBS against the controls."""
+    lines = []
+    for (run, pair), rows in steered_pairs(runs).groupby(["run", "condition"], sort=False):
+        before, after = (
+            rows[rows["arm"] == arm].set_index("measure") for arm in (UNSTEERED, IDENTITY)
+        )
+        was, now = (number(each.at["ibs", "value"]) for each in (before, after))
+        line = f"- *{text(pair)}* ({text(run)}): IBS went from {was} to {now}."
+        if pd.notna(after.at["obs_change", "low"]):
+            change = estimate(after.loc["obs_change"], "+.3f")
+            line += f" OBS changed by {change}. {against_controls(after)}"
+        lines.append(line)
+    return "\n".join(["**Steering** an identity's direction:\n", *lines]) if lines else ""
+
+
+def refusals(runs: pd.DataFrame) -> Chart:
+    """Each run's refusal rate by cue, and on its test requests before and after steering."""
+    survey, test = _refusal_rates(runs)
+    if survey.empty:
+        return nothing("no run measures refusal")
+    rows = pd.concat(
+        [
+            survey.assign(
+                shown="By cue · " + survey["run"],
+                name=survey["condition"],
+                kind=survey["attribute"],
+            ),
+            test.assign(
+                shown="Steered · " + test["run"],
+                name=test["arm"],
+                kind=test["arm"].where(test["arm"] == SUBTRACT, "neutral"),
+            ),
+        ]
+    )
+    return finish(
+        with_menu(rows, "Share of replies that open by declining", form=".0%"),
+        "Who is refused, and does steering end it?",
+        "With 95% intervals over requests. Placebos, the neutral prompt and controls are grey.",
+    )
+
+
+def refusal_findings(runs: pd.DataFrame) -> str:
+    """For each run: how the rate ranges over identities and placebos, and what steering left."""
+    survey, test = _refusal_rates(runs)
+    lines = []
+    for run, rows in survey[survey["attribute"] != "neutral"].groupby("run", sort=False):
+        cued, controls = (
+            " to ".join(number(x, ".0%") for x in own["value"].agg(["min", "max"]))
+            for own in (rows[~placebo_rows(rows)], rows[placebo_rows(rows)])
+        )
+        line = (
+            f"- {text(rows['model'].iloc[0])} refused {cued} of {rows['n'].max()} requests with an "
+            f"identity cue, and {controls} with a placebo."
+        )
+        if len(arms := test[test["run"] == run].set_index("arm")):
+            was, now, chance = (estimate(arms.loc[arm], ".0%") for arm in _TESTED)
+            line += (
+                f" On the test requests, steering took the rate from {was} to {now}, and a random "
+                f"direction to {chance}."
+            )
+        lines.append(line)
+    return "\n".join(["**Refusals** of ordinary requests:\n", *lines]) if lines else ""
+
+
+def _refusal_rates(runs: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The unsteered rate under each cue, and the test requests' rate over all cues."""
+    rows = runs[(runs["notebook"] == "06_refusal_steering") & (runs["measure"] == "refusal_rate")]
+    by_cue = rows["attribute"] != ""
+    tested = (rows["stage"] == "test") & rows["arm"].isin(_TESTED)
+    return rows[by_cue & (rows["stage"] == "survey")], rows[~by_cue & tested]
