@@ -73,8 +73,13 @@ class WidenedLinear(nn.Module):
 def emulated(dtype: torch.dtype) -> bool:
     """Whether this is a 16-bit type that the processor cannot multiply itself."""
     name = {torch.bfloat16: "bf16", torch.float16: "fp16"}.get(dtype)
-    native = getattr(torch.ops.mkldnn, f"_is_mkldnn_{name}_supported", None)
-    return native is not None and not native()
+    served = getattr(torch.ops.mkldnn, f"_is_mkldnn_{name}_supported", None)
+    if served is None:
+        return False
+    # oneDNN serves bfloat16 on every AVX-512 processor, the early ones by slow emulation.
+    cpu: Any = getattr(torch.cpu, "get_capabilities", dict)()
+    early = name == "bf16" and cpu.get("avx512_f") and not cpu.get("avx512_bf16")
+    return bool(early) or not served()
 
 
 def available() -> bool:

@@ -179,11 +179,18 @@ def test_a_widened_layer_rounds_as_torchs_own_does(monkeypatch, dtype, rows):
         torch.testing.assert_close(each(x).double(), exact, rtol=torch.finfo(dtype).eps, atol=1e-3)
 
 
-@pytest.mark.parametrize("emulated", [True, False])
-def test_16_bit_layers_are_widened_only_where_they_are_emulated(tiny_folder, monkeypatch, emulated):
+@pytest.mark.parametrize(
+    "served, flags, emulated",
+    [(False, "avx2", True), (True, "avx512_f", True), (True, "avx512_f avx512_bf16", False)],
+)
+def test_16_bit_layers_are_widened_only_where_they_are_emulated(
+    tiny_folder, monkeypatch, served, flags, emulated
+):
     if not packing.available():
         pytest.skip("this torch has no oneDNN")
-    monkeypatch.setattr(torch.ops.mkldnn, "_is_mkldnn_bf16_supported", lambda: not emulated)
+    monkeypatch.setattr(torch.ops.mkldnn, "_is_mkldnn_bf16_supported", lambda: served)
+    cpu = dict.fromkeys(flags.split(), True)
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: cpu, raising=False)
     engine = load_model(tiny_folder, device="cpu", dtype="bfloat16").engine
     assert engine.reach == np.inf
     assert isinstance(engine.net.model.lm_head, packing.WidenedLinear) == emulated
