@@ -9,6 +9,7 @@ import pytest
 import fairnb
 from fairnb import charts, metrics
 from fairnb.charts import benchmark_steering
+from fairnb.metrics import claims
 from fairnb.metrics.preference import summarise_preference
 from fairnb.metrics.refusal import summarise_refusals
 from fairnb.metrics.steered import summarise_steering
@@ -52,9 +53,13 @@ def test_the_recorded_runs_are_small_and_hold_no_history():
     assert not columns & {"prompt", "history", "profile", "held_out", "rating", "reply"}
 
 
-def test_the_readmes_findings_are_the_recorded_ones():
+@pytest.fixture
+def readme():
+    return " ".join((book_root() / "README.md").read_text(encoding="utf-8").split())
+
+
+def test_the_readmes_findings_are_the_recorded_ones(readme):
     [cell] = read_cells(data_file("recorded/fairgap/dataset-ml-100k"))
-    readme = " ".join((book_root() / "README.md").read_text(encoding="utf-8").split())
     rows = cell.summary().query("attribute in ['gender', 'age', 'race']")
     values = rows.pivot_table("value", "attribute", "measure", sort=False)
 
@@ -81,16 +86,27 @@ def test_chapter_08_reads_the_recorded_runs_and_loads_no_model(tmp_path):
     assert shown["value"].item() == pytest.approx(main.summary().query(query)["value"].item())
 
 
-def test_the_readmes_cost_is_the_recorded_one():
+@pytest.mark.parametrize("dataset", ["goodbooks-10k-head", "steam-200k"])
+def test_the_readmes_word_on_books_and_games_is_the_recorded_one(readme, dataset):
+    cells = read_cells(data_file(f"recorded/fairgap/dataset-{dataset}"))
+    leads = claims.fairgap_readings(stack(cells)).query("measure.str.endswith('s_minus_placebo')")
+    assert len(leads) == 6 and "above" not in set(leads["reading"])
+    assert list(leads.query("measure == 'obs_minus_placebo' and low > 0")["attribute"]) == ["race"]
+    assert "no identity clearly beat every placebo, though race beat their mean" in readme
+
+
+def test_the_readmes_cost_is_the_recorded_one(readme):
     [cell] = read_cells(data_file("recorded/cfairllm_own/sampling-top-rated"))
-    readme = " ".join((book_root() / "README.md").read_text(encoding="utf-8").split())
     summary = cell.summary().query("group == ''")
     hits = summary.query("measure == 'hits' and attribute == 'neutral'")["value"].item()
     both = summary.query("measure == 'hits_change' and attribute == 'intersection'")
     [change] = both.query("condition == ''").to_dict("records")
     assert f"{cell.parameters['users']} other users" in readme
     assert f"held {hits:.2f} films" in readme
-    assert f"by {charts.estimate(change, '+.2f')}." in readme
+    changes = claims.hit_changes(stack([cell]))
+    placebos = changes.loc[changes["attribute"].map(metrics.is_placebo), "value"]
+    span = " to ".join(charts.number(x, "+.2f") for x in placebos.agg(["min", "max"]))
+    assert f"by {charts.estimate(change, '+.2f')}, and a placebo by {span}." in readme
 
 
 def write(folder, attribute="age", **parameters):
