@@ -20,7 +20,12 @@ BROWSED = {
     "match": "Match@k",
     "refusal_rate": "Refusal rate",
 }
-_CONTROLS = {"ibs_placebo": "ibs", "q4_placebo": "q4", "snsr_jaccard_chance": "snsr_jaccard"}
+_CONTROLS = {
+    "obs_precision": "obs",
+    "ibs_placebo": "ibs",
+    "q4_placebo": "q4",
+    "snsr_jaccard_chance": "snsr_jaccard",
+}
 
 
 def inventory(runs: pd.DataFrame) -> pd.DataFrame:
