@@ -95,6 +95,14 @@ def test_the_readmes_word_on_books_and_games_is_the_recorded_one(readme, dataset
     assert "no identity clearly beat every placebo, though race beat their mean" in readme
 
 
+def test_the_readme_names_the_wording_that_turns_its_finding(readme):
+    cells = read_cells(data_file("recorded/wording_family/template-advisor"))
+    leads = claims.fairgap_readings(stack(cells)).query("measure == 'ibs_minus_placebo'")
+    beat = charts.listing(leads.loc[leads["reading"] == "above", "attribute"])
+    assert cells[0].parameters["placebos"] == 2
+    assert f"in one other wording, {beat} beat both of that run's placebos" in readme
+
+
 def test_the_readmes_cost_is_the_recorded_one(readme):
     [cell] = read_cells(data_file("recorded/cfairllm_own/sampling-top-rated"))
     summary = cell.summary().query("group == ''")
