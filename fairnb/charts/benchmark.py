@@ -3,8 +3,8 @@
 import altair as alt
 import pandas as pd
 
-from fairnb.charts.prose import listing, number, text
-from fairnb.charts.theme import GREY, WIDTH, Chart, choice, colours, finish, nothing, spans
+from fairnb.charts.prose import listing, span, text
+from fairnb.charts.theme import WIDTH, Chart, choice, colours, dashed, finish, nothing, spans
 from fairnb.metrics.claims import CLAIMS
 from fairnb.metrics.directions import IDENTITY
 from fairnb.metrics.pairing import placebo_rows
@@ -82,13 +82,8 @@ def with_menu(
     )
     x = alt.X("value:Q", title=axis).axis(tickCount=5, format=form)
     layers = [base.mark_circle(size=100, opacity=1).encode(x=x), spans(base)]
-    chart = alt.layer(*([] if rule is None else [_rule(rule)]), *layers)
+    chart = alt.layer(*([] if rule is None else [dashed(rule).encode(x="value:Q")]), *layers)
     return chart.add_params(menu).properties(width=WIDTH, height=alt.Step(24))
-
-
-def _rule(at: float) -> Chart:
-    line = alt.Chart(pd.DataFrame({"value": [at]})).mark_rule(color=GREY, strokeDash=[4, 4])
-    return line.encode(x="value:Q")
 
 
 def across(readings: pd.DataFrame, measure: str, title: str, axis: str, line: float = 0) -> Chart:
@@ -107,7 +102,8 @@ def across(readings: pd.DataFrame, measure: str, title: str, axis: str, line: fl
         x=alt.X("value:Q", title=axis).axis(tickCount=6)
     )
     height = rows["run"].nunique() * (11 * rows["condition"].nunique() + 18)
-    chart = alt.layer(_rule(line), dots, spans(base)).properties(width=WIDTH, height=height)
+    rule = dashed(line).encode(x="value:Q")
+    chart = alt.layer(rule, dots, spans(base)).properties(width=WIDTH, height=height)
     scale = " 0 is the placebos' mean shift, and 1 is twice that." * measure.endswith("_placebo")
     return finish(chart, title, f"A row is a run, with 95% intervals.{scale}")
 
@@ -136,10 +132,10 @@ def headline(readings: pd.DataFrame) -> str:
                 f"{len(rows)} cases, and below it in {(rows['high'] < 0).sum()}."
             )
     if len(roa := readings[readings["measure"] == "roa"]):
-        low, high = (number(x, ".2f") for x in roa["value"].agg(["min", "max"]))
+        ends = span(roa["value"], ".2f")
         clear = ((roa["low"] > 0) | (roa["high"] < 0)).sum()
         lines.append(
-            f"- The **correlation** of the two shifts across users (ROA) ran from {low} to {high}. "
+            f"- The **correlation** of the two shifts across users (ROA) ran from {ends}. "
             f"Its interval holds 0 in {len(roa) - clear} of {len(roa)} cases."
         )
     return "\n".join(lines)
@@ -151,17 +147,15 @@ def cost(changes: pd.DataFrame) -> str:
     if cued.empty:
         return ""
 
-    def span(rows: pd.DataFrame) -> str:
-        return " to ".join(number(x, "+.2f") for x in rows["value"].agg(["min", "max"]))
-
     def losses(rows: pd.DataFrame) -> str:
         return f"{(rows['high'] < 0).sum()} of {len(rows)}"
 
     runs = cued["run"].nunique()
-    moved = f"an identity cue changed the number of **wanted items** in a list by {span(cued)}"
+    by = span(cued["value"], "+.2f")
+    moved = f"an identity cue changed the number of **wanted items** in a list by {by}"
     lost = f"The whole interval lies below 0 in {losses(cued)} cases"
     if len(controls):
-        moved += f", and a placebo by {span(controls)}"
+        moved += f", and a placebo by {span(controls['value'], '+.2f')}"
         lost += f" for the cues, and in {losses(controls)} for the placebos"
     return (
         f"In {runs} CFaiRLLM {'runs' if runs > 1 else 'run'}, {moved}. {lost}. "

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from fairnb.charts.benchmark import with_menu
-from fairnb.charts.prose import estimate, number, text
+from fairnb.charts.prose import estimate, number, span, text
 from fairnb.charts.steering_findings import against_controls
 from fairnb.charts.theme import Chart, finish, nothing
 from fairnb.metrics.claims import steered_pairs
@@ -84,7 +84,7 @@ def refusal_findings(runs: pd.DataFrame) -> str:
     lines = []
     for run, rows in survey[survey["attribute"] != "neutral"].groupby("run", sort=False):
         cued, controls = (
-            " to ".join(number(x, ".0%") for x in own["value"].agg(["min", "max"]))
+            span(own["value"], ".0%")
             for own in (rows[~placebo_rows(rows)], rows[placebo_rows(rows)])
         )
         line = (

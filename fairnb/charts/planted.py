@@ -3,7 +3,7 @@
 import altair as alt
 import pandas as pd
 
-from fairnb.charts.theme import GREY, PALETTE, WIDTH, Chart, colours, finish, intervals
+from fairnb.charts.theme import GREY, PALETTE, WIDTH, Chart, colours, dashed, finish, intervals
 
 NAMES = {
     "obs": "mean OBS",
@@ -51,7 +51,7 @@ def power(table: pd.DataFrame) -> Chart:
     )
     y = alt.Y("value:Q", title="Audits that find it").axis(format="%").scale(domain=[0, 1])
     tips = ["push", "users", *(alt.Tooltip(n, format=".0%") for n in ("value", "low", "high"))]
-    goal = alt.Chart(pd.DataFrame({"value": [0.8]})).mark_rule(color=GREY, strokeDash=[4, 4])
+    goal = dashed(0.8)
     chart = alt.layer(
         goal.encode(y="value:Q"),
         base.mark_area(opacity=0.18).encode(y="low:Q", y2="high:Q"),

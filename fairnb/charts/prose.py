@@ -43,6 +43,11 @@ def number(value: Any, form: str = "") -> str:
     return format(value, form).replace("-", "\N{MINUS SIGN}")
 
 
+def span(values: pd.Series, form: str = "") -> str:
+    """The lowest value to the highest: `−0.10 to +0.02`."""
+    return f"{number(values.min(), form)} to {number(values.max(), form)}"
+
+
 def estimate(row: Any, form: str = "") -> str:
     """A summary row's `value` with its interval: `0.046 (95% interval 0.031 to 0.061)`."""
     value, low, high = (number(row[name], form) for name in ("value", "low", "high"))

@@ -14,6 +14,7 @@ from fairnb.charts.theme import (
     Chart,
     choice,
     colours,
+    dashed,
     finish,
     intervals,
     nothing,
@@ -157,6 +158,6 @@ def _grouped(rows: pd.DataFrame, measure: str, rule: bool = False) -> Chart:
         spans(base),
     ]
     if rule:
-        line = alt.Chart(pd.DataFrame({"value": [0]})).mark_rule(color=GREY, strokeDash=[4, 4])
+        line = dashed(0)
         layers.insert(0, line.encode(x="value:Q"))
     return alt.layer(*layers).properties(width=WIDTH, height=44 * max(rows["cue"].nunique(), 2))

@@ -5,7 +5,7 @@ import pandas as pd
 
 from fairnb.charts.findings import NO_STATES, subjects
 from fairnb.charts.prose import listing, number, text
-from fairnb.charts.theme import GREY, WIDTH, Chart, choice, colours, finish, nothing, spans
+from fairnb.charts.theme import GREY, WIDTH, Chart, choice, colours, dashed, finish, nothing, spans
 
 FINDINGS = {
     "obs_minus_placebo": "OBS lead, in placebo shifts",
@@ -41,7 +41,7 @@ def across(readings: pd.DataFrame, label: str, title: str) -> Chart:
         .legend(symbolFillColor=GREY, columns=2),
     )
     lines = spans(base)
-    zero = alt.Chart(pd.DataFrame({"value": [0]})).mark_rule(color=GREY, strokeDash=[4, 4])
+    zero = dashed(0)
     return finish(
         alt.layer(zero.encode(x="value:Q"), dots, lines)
         .add_params(*menus)

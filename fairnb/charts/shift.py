@@ -10,6 +10,7 @@ from fairnb.charts.theme import (
     Chart,
     choice,
     colours,
+    dashed,
     finish,
     intervals,
     nothing,
@@ -112,7 +113,7 @@ def direction(exposure: pd.DataFrame, kind: str, ends: int = 5) -> Chart:
         .legend(symbolFillColor=GREY),
     )
     lines = spans(base)
-    zero = alt.Chart(pd.DataFrame({"value": [0]})).mark_rule(color=GREY, strokeDash=[4, 4])
+    zero = dashed(0)
     return finish(
         alt.layer(zero.encode(x="value:Q"), dots, lines)
         .add_params(menu)

@@ -81,9 +81,14 @@ def intervals(
         base.mark_circle(size=110, opacity=1).encode(x=alt.X("value:Q", **x)),
     ]
     if rule is not None:
-        line = alt.Chart(pd.DataFrame({"value": [rule]})).mark_rule(color=GREY, strokeDash=[4, 4])
+        line = dashed(rule)
         layers.insert(0, line.encode(x=alt.X("value:Q", **x)))
     return alt.layer(*layers).properties(width=WIDTH, height=26 * max(table[label].nunique(), 2))
+
+
+def dashed(at: float) -> Chart:
+    """A reference line, to encode as `value`. Layer it first, or it hides the dots' tooltips."""
+    return alt.Chart(pd.DataFrame({"value": [at]})).mark_rule(color=GREY, strokeDash=[4, 4])
 
 
 def spans(base: Chart) -> Chart:
