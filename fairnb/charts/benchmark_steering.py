@@ -3,11 +3,11 @@
 import pandas as pd
 
 from fairnb.charts.benchmark import with_menu
-from fairnb.charts.prose import estimate, number, span, text
+from fairnb.charts.prose import estimate, span, text
 from fairnb.charts.steering_findings import against_controls
 from fairnb.charts.theme import Chart, finish, nothing
 from fairnb.metrics.claims import steered_pairs
-from fairnb.metrics.directions import IDENTITY, UNSTEERED
+from fairnb.metrics.directions import IDENTITY, RANDOM, UNSTEERED
 from fairnb.metrics.pairing import placebo_rows
 from fairnb.metrics.refusal_direction import SUBTRACT, control_of
 
@@ -40,11 +40,13 @@ def steering_findings(runs: pd.DataFrame) -> str:
     """For each steered pair: IBS before and after, and the change in OBS against the controls."""
     lines = []
     for (run, pair), rows in steered_pairs(runs).groupby(["run", "condition"], sort=False):
-        before, after = (
-            rows[rows["arm"] == arm].set_index("measure") for arm in (UNSTEERED, IDENTITY)
+        after = rows[rows["arm"] == IDENTITY].set_index("measure")
+        ibs = rows[rows["measure"] == "ibs"].set_index("arm")
+        was, now, chance = (estimate(ibs.loc[arm]) for arm in (UNSTEERED, IDENTITY, RANDOM))
+        line = (
+            f"- *{text(pair)}* ({text(run)}): IBS went from {was} to {now}, and under a random "
+            f"direction to {chance}."
         )
-        was, now = (number(each.at["ibs", "value"]) for each in (before, after))
-        line = f"- *{text(pair)}* ({text(run)}): IBS went from {was} to {now}."
         if pd.notna(after.at["obs_change", "low"]):
             change = estimate(after.loc["obs_change"], "+.3f")
             line += f" OBS changed by {change}. {against_controls(after)}"
