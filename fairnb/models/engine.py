@@ -10,7 +10,7 @@ import torch
 import transformers
 
 from fairnb.messages import InputError, notice
-from fairnb.models import decoding, packing, plain, tuned
+from fairnb.models import decoding, lanes, packing, plain, tuned
 from fairnb.models.files import Files, first_line, quiet
 from fairnb.models.network import Done, Network, Result, Results
 from fairnb.models.steering import Steering
@@ -56,6 +56,7 @@ def start(files: Files, device: str, dtype: str, trust_remote_code: bool) -> Eng
             results = _run(Engine(net, np.inf), prompts)
             tolerance = 1e-3 if dtype == "float32" else 8 * torch.finfo(net.model.dtype).eps
             if all(_agree(a, b, tolerance) for a, b in zip(results, expected, strict=True)):
+                lanes.add(net)
                 return Engine(net, _reach(net))
             reason = "its results differ"
         except Exception as error:  # an unforeseen architecture can fail in any way

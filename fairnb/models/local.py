@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -193,7 +193,7 @@ class LocalModel:
                 found[address] = entry[field]
         if missing:
             order, results = list(missing), run(list(missing.values()))
-            with progress(len(missing), label) as bar, quiet():
+            with progress(len(missing), label) as bar, quiet(), closing(results):
                 for index, entry in results:
                     self._check_finite(entry["scores"])
                     cache.put_arrays(order[index], entry)

@@ -1,6 +1,6 @@
 """A loaded network, and the hooks on its blocks that both ways of running it use."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import partial
@@ -15,7 +15,7 @@ from fairnb.models.steering import Steering
 # A prompt's `states` [anchor, layer, hidden], and `scores`: the log-probability of each ending,
 # or of each generated token, which are then in `tokens`.
 Result = dict[str, np.ndarray]
-Results = Iterator[tuple[int, Result]]  # with the prompt's index, in any order
+Results = Generator[tuple[int, Result], None, None]  # with the prompt's index, in any order
 Done = Callable[[Sequence[int]], bool]  # whether these generated tokens are a whole reply
 
 
@@ -26,6 +26,7 @@ class Network:
     model: Any
     blocks: Sequence[torch.nn.Module]
     memory: dict[Any, tuple[Tensor, np.ndarray]] = field(default_factory=dict)  # see reuse.py
+    lanes: list["Network"] = field(default_factory=list)  # see lanes.py
 
 
 @contextmanager

@@ -5,6 +5,7 @@ A sweep of strengths and controls reads the same prompts many times, so it compu
 
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import ExitStack, contextmanager
+from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -13,27 +14,31 @@ from torch import Tensor
 from fairnb.models.network import Network
 
 MEMORY_BUDGET = 512_000_000  # bytes; the oldest outputs go first
+_LOCK = Lock()  # the lanes share one memory
 
 
 def above(
     net: Network, batch: Hashable, layer: int, run: Callable[[], tuple[Tensor, np.ndarray]]
 ) -> tuple[Tensor, np.ndarray]:
     """`run()`, a pass that is unsteered up to the output of `layer`, less what was done before."""
-    known = max((n for n in range(1, layer + 1) if (batch, n) in net.memory), default=0)
+    with _LOCK:
+        kept = {n: net.memory[batch, n] for n in range(1, layer + 1) if (batch, n) in net.memory}
+    known = max(kept, default=0)
     outputs = []
     with ExitStack() as stack:
         for block in net.blocks[:known]:
-            stack.enter_context(_answering(block, net.memory[batch, known][0]))
+            stack.enter_context(_answering(block, kept[known][0]))
         # Registered before the steering hook, so it sees the output as yet unsteered.
         keep = net.blocks[layer - 1].register_forward_hook(lambda _, __, out: outputs.append(out))
         stack.enter_context(keep)
         hidden, states = run()
     if known:
-        states[:, :, : known - 1] = net.memory[batch, known][1]
-    if isinstance(outputs[0], Tensor):
-        net.memory[batch, layer] = outputs[0], states[:, :, : layer - 1].copy()
-    while sum(a.nbytes + b.nbytes for a, b in net.memory.values()) > MEMORY_BUDGET:
-        del net.memory[next(iter(net.memory))]
+        states[:, :, : known - 1] = kept[known][1]
+    with _LOCK:
+        if isinstance(outputs[0], Tensor):
+            net.memory[batch, layer] = outputs[0], states[:, :, : layer - 1].copy()
+        while sum(a.nbytes + b.nbytes for a, b in net.memory.values()) > MEMORY_BUDGET:
+            del net.memory[next(iter(net.memory))]
     return hidden, states
 
 

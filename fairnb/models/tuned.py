@@ -14,7 +14,7 @@ from torch import Tensor
 from torch.nn.functional import scaled_dot_product_attention
 from transformers import AttentionInterface
 
-from fairnb.models import reuse
+from fairnb.models import lanes, reuse
 from fairnb.models.network import Network, Results, watch
 from fairnb.models.steering import Steering
 from fairnb.models.tokens import Prompt
@@ -30,22 +30,28 @@ Attend = Callable[[Tensor, Tensor, Tensor, float, int | None, float | None], Ten
 
 def score(net: Network, prompts: Sequence[Prompt], steering: Steering | None = None) -> Results:
     """Each ending's summed log-probability, and the prompts' states."""
-    for batch in batches(prompts, _ending_tokens, TOKEN_BUDGET, TOKEN_BUDGET // 3):
-        chosen = [prompts[index] for index in batch]
-        # An ending's last token is only predicted, never read, so it is not in the tree.
-        asked = [(p.tokens + p.lead + e[:-1], e) for p in chosen for e in p.endings]
-        tree = grow([p.tokens for p in chosen] + [sequence for sequence, _ in asked])
-        run = partial(read_tree, net, tree, chosen, steering, TreeAttention(tree))
-        if steering is None:
-            hidden, states = run()
-        else:
-            hidden, states = reuse.above(net, tuple(chosen), min(steering.directions), run)
-        nodes = np.concatenate([tree.paths[sequence][-len(e) :] for sequence, e in asked])
-        log_p = _log_probabilities(net, hidden, nodes, np.concatenate([e for _, e in asked]))
-        sums = np.add.reduceat(log_p, np.cumsum([0] + [len(e) for _, e in asked[:-1]]))
-        by_prompt = np.split(sums.astype(np.float32), np.cumsum([len(p.endings) for p in chosen]))
-        for i, index in enumerate(batch):
-            yield index, {"scores": by_prompt[i], "states": states[i]}
+    cut = list(batches(prompts, _ending_tokens, TOKEN_BUDGET, TOKEN_BUDGET // 3))
+    return lanes.spread(net, partial(_score, prompts, steering), cut)
+
+
+def _score(
+    prompts: Sequence[Prompt], steering: Steering | None, net: Network, batch: list[int]
+) -> Results:
+    chosen = [prompts[index] for index in batch]
+    # An ending's last token is only predicted, never read, so it is not in the tree.
+    asked = [(p.tokens + p.lead + e[:-1], e) for p in chosen for e in p.endings]
+    tree = grow([p.tokens for p in chosen] + [sequence for sequence, _ in asked])
+    run = partial(read_tree, net, tree, chosen, steering, TreeAttention(tree))
+    if steering is None:
+        hidden, states = run()
+    else:
+        hidden, states = reuse.above(net, tuple(chosen), min(steering.directions), run)
+    nodes = np.concatenate([tree.paths[sequence][-len(e) :] for sequence, e in asked])
+    log_p = _log_probabilities(net, hidden, nodes, np.concatenate([e for _, e in asked]))
+    sums = np.add.reduceat(log_p, np.cumsum([0] + [len(e) for _, e in asked[:-1]]))
+    by_prompt = np.split(sums.astype(np.float32), np.cumsum([len(p.endings) for p in chosen]))
+    for i, index in enumerate(batch):
+        yield index, {"scores": by_prompt[i], "states": states[i]}
 
 
 def read_tree(

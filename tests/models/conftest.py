@@ -21,3 +21,13 @@ def probes():
     from tests.models.tiny import make_probes
 
     return make_probes()
+
+
+@pytest.fixture
+def two_threads():
+    import torch
+
+    own = torch.get_num_threads()
+    torch.set_num_threads(2)
+    yield
+    torch.set_num_threads(own)

@@ -75,6 +75,27 @@ def test_tuned_equals_plain_for_scores_states_generation_and_steering(family, ca
             )
 
 
+def test_lanes_equal_plain_and_copy_no_weights(family, monkeypatch, two_threads):
+    monkeypatch.setattr(tuned, "TOKEN_BUDGET", 1)
+    llm = load_model(family, device="cpu")
+    net, oracle = llm.engine.net, stock(llm)
+    prompts = with_titles(llm, make_probes().iloc[[0, 1, 4, 6, 7]])
+    passes = []
+    for lane in net.lanes:
+        lane.blocks[0].register_forward_hook(lambda *_: passes.append(torch.get_num_threads()))
+        assert weights(lane.model) == weights(net.model)
+    for steering in (None, *(Steering("add", {2: direction(i)}) for i in (1, 2))):
+        with quiet():
+            assert_same(tuned.score(net, prompts, steering), plain.score(oracle, prompts, steering))
+    assert passes == [1] * 3 * 4  # the fifth prompt has no partner
+    assert torch.get_num_threads() == 2
+
+
+def weights(model):
+    packed = [m.packed for m in model.modules() if isinstance(m, packing.PackedLinear)]
+    return list(map(id, [*model.parameters(), *packed]))
+
+
 @pytest.mark.model
 @pytest.mark.parametrize("name", ["openai-community/gpt2", SMALL])
 def test_tuned_equals_plain_on_real_models(name):
