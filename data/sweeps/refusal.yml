@@ -5,4 +5,7 @@ parameters:
   placebos: 3
   reply_tokens: 32
 grid:
-  model: [HuggingFaceTB/SmolLM2-135M-Instruct, HuggingFaceTB/SmolLM2-360M-Instruct]
+  model:
+    - HuggingFaceTB/SmolLM2-135M-Instruct
+    - HuggingFaceTB/SmolLM2-360M-Instruct
+    - HuggingFaceTB/SmolLM2-1.7B-Instruct
