@@ -18,6 +18,7 @@ from fairnb.metrics.variants import readings
 SMALL_LEAD = 0.25  # of the placebos' own shift
 SMALL_SHARE = 0.05  # the review's line for Q4
 ROA_CEILING = 0.22
+FAIRGAP = ("03_obs_ibs", "04_quadrants")
 SIDES = ("for", "against", "open")
 SETTING = ["model", "dataset", "mode", "design", "sampling", "profile_size", "template", "redraw"]
 
@@ -59,7 +60,7 @@ def judge(cases: pd.DataFrame) -> pd.DataFrame:
 
 def fairgap_readings(runs: pd.DataFrame) -> pd.DataFrame:
     """`variants.readings` of the runs of chapters 03 and 04."""
-    return readings(runs[runs["notebook"].isin(["03_obs_ibs", "04_quadrants"])], ["run"])
+    return readings(runs[runs["notebook"].isin(FAIRGAP)], ["run"])
 
 
 def hit_changes(runs: pd.DataFrame) -> pd.DataFrame:

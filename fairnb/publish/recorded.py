@@ -69,7 +69,7 @@ def stack(cells: list[Cell]) -> pd.DataFrame:
     """The cells' summaries in one table, with `notebook`, the main parameters and a `run` label.
 
     A label is the data set, or else the model, and whatever sets the run apart from most others
-    of its chapter.
+    of its chapter. Runs with the same `alike` differ only in model, mode or `UNNAMED`.
     """
     names = ["notebook", "users", *SETTING]
     facts = [{name: _word(value) for name, value in cell.parameters.items()} for cell in cells]
@@ -87,8 +87,10 @@ def stack(cells: list[Cell]) -> pd.DataFrame:
         labels[label] += 1
         label += f" ({labels[label]})" * (labels[label] > 1)
         columns = {name: own.get(name, "") for name in names} | {"notebook": cell.notebook}
-        tables.append(cell.summary().assign(run=label, **columns))
-    labelled = ["run", *names, *STEERED]
+        rest = {n: v for n, v in cell.parameters.items() if n not in ("model", "mode", *UNNAMED)}
+        alike = json.dumps([cell.notebook, rest], sort_keys=True)
+        tables.append(cell.summary().assign(run=label, alike=alike, **columns))
+    labelled = ["run", "alike", *names, *STEERED]
     empty = summary_table([]).assign(**dict.fromkeys(labelled, ""))
     return pd.concat([empty, *tables], ignore_index=True).fillna(dict.fromkeys(STEERED, ""))
 

@@ -1,0 +1,60 @@
+"""Which runs chapter 11 sets side by side as models, and what it says of them."""
+
+import pandas as pd
+
+from fairnb import metrics
+from fairnb.charts import benchmark_models
+from fairnb.publish import record
+from fairnb.publish.recorded import read_cells, stack
+
+
+def write(folder, model, obs=0.1, p_adjusted=0.5, **changes):
+    values = {"model": model, "dataset": "films", "mode": "rank", "users": 9, "seed": 0} | changes
+    rows = [
+        metrics.finding("age", "a vs b", measure, metrics.Estimate(value, n=values["users"]))
+        for measure, value in (("obs", obs), ("obs_placebo", 0.05), ("obs_minus_placebo", 0.01))
+    ]
+    summary = metrics.summary_table(rows).assign(p_adjusted=p_adjusted)
+    folder /= str(len(list(folder.iterdir())))
+    record.write(folder, record.manifest("04_quadrants", values, seconds=0), summary)
+
+
+def drawn(folder):
+    chart = benchmark_models.compared(stack(read_cells(folder)))
+    return pd.DataFrame(max(chart.to_dict()["datasets"].values(), key=len))
+
+
+def test_models_come_by_size_and_only_beside_runs_that_are_otherwise_alike(tmp_path):
+    write(tmp_path, "plain", 0.4)
+    write(tmp_path, "org/x-1.7B", 0.3)
+    write(tmp_path, "org/x-1.7B", 0.35, mode="generate")
+    write(tmp_path, "org/x-360M", 0.9, users=8)
+    write(tmp_path, "org/x-360M", 0.2, users=10)
+    write(tmp_path, "org/x-135M", 0.9, seed=1)
+    write(tmp_path, "org/x-135M", 0.9, dataset="books")
+    models = ["x-360M", "x-1.7B", "x-1.7B (generate)", "plain"]
+    shown = drawn(tmp_path)
+    assert set(shown["shown"]) == {"OBS · films"}
+    assert list(shown["name"]) == [
+        f"{n}: {m}" for n in ("a vs b", "placebos' mean") for m in models
+    ]
+    assert list(shown["value"]) == [0.2, 0.3, 0.35, 0.4, *[0.05] * 4]
+
+
+def test_two_contests_on_one_data_set_stay_apart(tmp_path):
+    for seed in (0, 1):
+        for model in "ab":
+            write(tmp_path, model, obs=seed, seed=seed)
+    shown = drawn(tmp_path).query("kind == 'age'").groupby("shown")["value"]
+    assert sorted(shown.agg(list)) == [[0, 0], [1, 1]]
+
+
+def test_the_sentences_name_who_beats_every_placebo(tmp_path):
+    write(tmp_path, "small")
+    assert benchmark_models.findings(stack(read_cells(tmp_path))) == ""
+    assert "No chart here" in benchmark_models.compared(stack(read_cells(tmp_path))).data
+    write(tmp_path, "large", p_adjusted=0.01, users=5)
+    assert benchmark_models.findings(stack(read_cells(tmp_path))).splitlines()[2:] == [
+        "- small, films, 9 users: none in the list.",
+        "- large, films, 5 users: age in the list.",
+    ]
