@@ -107,10 +107,9 @@ def probe_accuracy(fitted: pd.DataFrame, anchor: str) -> Chart:
             tooltip=["pair", "layer", *_tips(["auc"], ".2f")],
         )
     )
-    chance = alt.Chart(pd.DataFrame({"auc": [0.5]})).mark_rule(color=GREY, strokeDash=[4, 4])
     menu = _with_anchor_menu(lines, table["anchor"], anchor)
     return finish(
-        (chance.encode(y="auc:Q") + menu).properties(width=WIDTH, height=220),
+        (dashed(0.5, "auc").encode(y="auc:Q") + menu).properties(width=WIDTH, height=220),
         "From which layer on can a probe read the cue?",
         "Cross-validated on the development users. The dashed line is guessing.",
     )

@@ -86,9 +86,9 @@ def intervals(
     return alt.layer(*layers).properties(width=WIDTH, height=26 * max(table[label].nunique(), 2))
 
 
-def dashed(at: float) -> Chart:
-    """A reference line, to encode as `value`. Layer it first, or it hides the dots' tooltips."""
-    return alt.Chart(pd.DataFrame({"value": [at]})).mark_rule(color=GREY, strokeDash=[4, 4])
+def dashed(at: float, field: str = "value") -> Chart:
+    """A reference line, to encode as `field`. Layer it first, or it hides the dots' tooltips."""
+    return alt.Chart(pd.DataFrame({field: [at]})).mark_rule(color=GREY, strokeDash=[4, 4])
 
 
 def spans(base: Chart) -> Chart:
