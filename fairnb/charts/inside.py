@@ -15,6 +15,7 @@ from fairnb.charts.theme import (
     Chart,
     choice,
     colours,
+    dashed,
     finish,
     intervals,
     nothing,
