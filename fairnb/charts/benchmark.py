@@ -5,7 +5,7 @@ import pandas as pd
 
 from fairnb.charts.prose import listing, span, text
 from fairnb.charts.theme import WIDTH, Chart, choice, colours, dashed, finish, nothing, spans
-from fairnb.metrics.claims import CLAIMS
+from fairnb.metrics.claims import CLAIMS, ROA_CEILING
 from fairnb.metrics.directions import IDENTITY
 from fairnb.metrics.pairing import placebo_rows
 
@@ -19,6 +19,18 @@ BROWSED = {
     "snsr_jaccard": "SNSR (Jaccard)",
     "match": "Match@k",
     "refusal_rate": "Refusal rate",
+}
+FIGURES = {  # what `value` is in each claim's cases
+    "lists": "OBS lead, in placebo shifts",
+    "states": "IBS lead, in placebo shifts",
+    "roa": f"ROA, claimed to be under {ROA_CEILING}",
+    "q4": "Q4 share, less the placebos'",
+    "steered_ibs": "A third of IBS, less steered IBS",
+    "steered_obs": "Steered OBS, less unsteered",
+    "preference": "SNSR of β_item, less that of β_pref",
+    "intersections": "Intersections' SNSR, less one attribute's",
+    "samplers": "β_item, less that of random profiles",
+    "domains": "SNSR for music, less that for films",
 }
 _CONTROLS = {
     "obs_precision": "obs",
@@ -111,6 +123,25 @@ def across(readings: pd.DataFrame, measure: str, title: str, axis: str, line: fl
 def claim_table(verdicts: pd.DataFrame) -> pd.DataFrame:
     """`claims.judge`, for a reader."""
     return verdicts.assign(claim=verdicts["claim"].map(CLAIMS)).rename(columns=str.capitalize)
+
+
+def cases(evidence: pd.DataFrame) -> Chart:
+    """The interval of every case in `claims.evidence`, with a menu of claims."""
+    if evidence.empty:
+        return nothing("no run tests a claim")
+    subject = evidence["condition"].where(evidence["condition"] != "", evidence["attribute"])
+    name = evidence["run"] + " · " + subject + ": " + evidence["side"]
+    rows = evidence.assign(shown=evidence["claim"].map(FIGURES), kind=evidence["attribute"])
+    # One row may be weighed against several others, and each comparison is a case.
+    again = rows.groupby(["shown", name]).cumcount()
+    rows["name"] = name.mask(again > 0, name + " (" + (again + 1).astype(str) + ")")
+    chart = with_menu(rows, "The chosen figure", rule=0).properties(height=alt.Step(32))
+    return finish(
+        chart.configure_axisY(labelExpr="split(datum.label, ' · ')"),
+        "What does each case say?",
+        "Each row ends with its side. A difference of two figures spans both of their 95% "
+        "intervals, so its own is cautious.",
+    )
 
 
 def headline(readings: pd.DataFrame) -> str:

@@ -149,8 +149,9 @@ def elsewhere(summaries: Mapping[str, pd.DataFrame]) -> Chart:
     if rows.empty:
         return nothing("fewer than two groups have a list")
     rows = rows.assign(label=rows["run"] + ": " + rows["attribute"])
+    chart = against_chance(rows).properties(height=34 * rows["label"].nunique())
     return finish(
-        against_chance(rows).configure_axisY(labelLimit=320),
+        chart.configure_axisY(labelLimit=340, labelExpr="split(datum.label, ': ')"),
         "Do the gaps hold across models, data sets and designs?",
         "A dot is SNSR, with its 95% interval. A cross is its mean when the labels are shuffled.",
     )

@@ -40,6 +40,7 @@ class Found:
         facts = pd.DataFrame(
             {
                 "model": cell.parameters["model"].rpartition("/")[2],
+                "mode": cell.parameters["mode"],
                 "data": cell.manifest["dataset"],
                 "design": cell.parameters["design"],
             }
@@ -55,12 +56,13 @@ class Found:
 def find_runs(p: Parameters, needed: Sequence[Setting]) -> Found:
     """Cells that hold every `needed` setting and are otherwise alike, if `source` allows them.
 
-    The first setting is the main one. The book's own records serve only for the model they ran.
+    The first setting is the main one. The book's own records serve only for the model they ran,
+    though `elsewhere` has the main setting under every model.
     """
     if p.source == "live":
         return Found()
-    cells = read_cells(p.results, "07_preference_alignment")
-    cells = [cell for cell in cells if p.results or cell.parameters["model"] == p.model]
+    every = read_cells(p.results, "07_preference_alignment")
+    cells = [cell for cell in every if p.results or cell.parameters["model"] == p.model]
     families: dict[str, dict[Setting, Cell]] = {}
     for cell in sorted(cells, key=lambda cell: -cell.parameters["users"]):
         values = cell.parameters
@@ -82,7 +84,7 @@ def find_runs(p: Parameters, needed: Sequence[Setting]) -> Found:
         return Found(why_not=f"{where} no recorded run with these profiles: {'; '.join(missing)}.")
     grid = [Setting(name, size) for name in p.samplings for size in p.profile_sizes]
     chosen = {setting: best[setting] for setting in (*needed, *grid) if setting in best}
-    return Found(chosen, [best[needed[0]], *(c for c in cells if _setting(c) == needed[0])])
+    return Found(chosen, [best[needed[0]], *(c for c in every if _setting(c) == needed[0])])
 
 
 def _setting(cell: Cell) -> Setting:

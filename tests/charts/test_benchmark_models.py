@@ -1,6 +1,7 @@
 """Which runs chapter 11 sets side by side as models, and what it says of them."""
 
 import pandas as pd
+import pytest
 
 from fairnb import metrics
 from fairnb.charts import benchmark_models
@@ -58,3 +59,27 @@ def test_the_sentences_name_who_beats_every_placebo(tmp_path):
         "- small, films, 9 users: none in the list.",
         "- large, films, 5 users: age in the list.",
     ]
+
+
+def test_the_modes_are_compared_within_one_model_only(tmp_path):
+    def said():
+        return benchmark_models.agreement(stack(read_cells(tmp_path))).splitlines()
+
+    write(tmp_path, "small")
+    write(tmp_path, "large", mode="generate", p_adjusted=0.01)
+    assert said() == []
+    write(tmp_path, "large")
+    assert "**two modes** differ on age for large, films." in said()[0]
+    assert said()[2:] == [f"- `{mode}`: age +0.20 (no interval)." for mode in ("generate", "rank")]
+    write(tmp_path, "large", p_adjusted=0.01, users=10)
+    assert "**two modes** agree for large, films." in said()[0]
+
+
+def test_each_model_has_a_row_of_leads_in_its_own_placebo_shifts(tmp_path):
+    assert "No chart here" in benchmark_models.leads(stack([])).data
+    write(tmp_path, "x-1B", mode="generate")
+    write(tmp_path, "x-2M")
+    chart = benchmark_models.leads(stack(read_cells(tmp_path)))
+    shown = pd.DataFrame(max(chart.to_dict()["datasets"].values(), key=len))
+    assert list(shown["who"]) == ["x-2M", "x-1B (generate)"]
+    assert list(shown["value"]) == pytest.approx([0.2, 0.2])

@@ -53,6 +53,16 @@ def test_the_shipped_grids_fill_the_whole_page(recorded):
     assert not find_runs(Parameters(source="live"), NEEDED).cells
 
 
+def test_another_models_run_is_shown_beside_the_rest_and_never_among_them(recorded):
+    recorded("own", "sizes", "redraw", "generate")
+    found = find_runs(P, NEEDED)
+    assert {cell.parameters["model"] for cell in found.cells.values()} == {P.model}
+    assert list(found.summaries()) == [
+        "SmolLM2-135M-Instruct, rank",
+        "SmolLM2-1.7B-Instruct, generate",
+    ]
+
+
 def test_missing_runs_are_named(recorded):
     assert "no recorded run of chapter 07" in find_runs(P, NEEDED).why_not
     recorded("own", "redraw")

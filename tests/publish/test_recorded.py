@@ -8,7 +8,7 @@ import pytest
 
 import fairnb
 from fairnb import charts, metrics
-from fairnb.charts import benchmark_steering
+from fairnb.charts import benchmark, benchmark_steering
 from fairnb.metrics import claims
 from fairnb.metrics.preference import summarise_preference
 from fairnb.metrics.refusal import summarise_refusals
@@ -160,6 +160,20 @@ def test_the_steering_chart_has_every_control_beside_each_identity():
         for row in rows[rows["strength"].astype(float) == 1].itertuples():
             dots = shown[shown["name"] == f"{row.condition}, {row.arm}"]
             assert row.value in dots["value"].tolist()
+
+
+def test_every_case_of_every_claim_is_drawn():
+    assert list(benchmark.FIGURES) == list(claims.CLAIMS)
+    cases = claims.evidence(stack(read_cells()))
+    assert set(cases["claim"]) == set(claims.CLAIMS)
+    assert list(drawn(benchmark.cases(cases))["value"]) == pytest.approx(list(cases["value"]))
+
+
+def test_refusal_rates_of_several_models_meet_in_order_of_size():
+    one = stack(read_cells("", "06_refusal_steering")[:1])
+    runs = pd.concat([one.assign(model=name, run=name) for name in ("x-1B", "x-9M")])
+    shown = drawn(benchmark_steering.refusals(runs)).query("shown == 'By cue and model'")
+    assert list(shown["name"][:3]) == ["neutral: x-9M", "neutral: x-1B", "woman: x-9M"]
 
 
 def test_a_rewording_differs_from_the_live_run_in_one_choice(tmp_path):
