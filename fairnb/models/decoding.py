@@ -1,13 +1,16 @@
 """The fast way to generate: related prompts share their opening's keys and values throughout,
 and a finished reply leaves the batch."""
 
+import os
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from fairnb.messages import InputError
 from fairnb.models.network import Done, Network, Results, watch
 from fairnb.models.steering import Steering
 from fairnb.models.tokens import Prompt, shared
@@ -168,4 +171,14 @@ def _token_budget(net: Network) -> int:
     per_token = 2 * len(net.blocks) * heads * size * net.model.dtype.itemsize
     # A share of all the card's memory, not of what is free now: batches must not vary by run.
     gpu = torch.cuda.get_device_properties(device).total_memory if device.type == "cuda" else 0
-    return min(TOKEN_BUDGET, max(MEMORY_BUDGET, gpu // 10) // per_token)
+    return min(TOKEN_BUDGET, (memory_asked() or max(MEMORY_BUDGET, gpu // 10)) // per_token)
+
+
+def memory_asked() -> int | None:
+    """The bytes of keys and values that `FAIRNB_BATCH_GB` allows a batch, if it is set."""
+    if not (asked := os.environ.get("FAIRNB_BATCH_GB", "").strip()):
+        return None
+    with suppress(ValueError, OverflowError):
+        if (size := int(float(asked) * 1e9)) > 0:
+            return size
+    raise InputError(f"FAIRNB_BATCH_GB is {asked!r}. Give gigabytes above 0, such as 4 or 0.5.")

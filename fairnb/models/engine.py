@@ -47,6 +47,7 @@ class Engine:
 
 def start(files: Files, device: str, dtype: str, trust_remote_code: bool) -> Engine:
     """Load the weights and probe the tuned path. If it is not exact, say so and do without it."""
+    decoding.memory_asked()  # or the probe would take a bad value for a fault of the model
     net = load_network(files, device, dtype, trust_remote_code)
     prompts = _probe_prompts(net)
     with quiet():
