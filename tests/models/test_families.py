@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import torch
 
+from fairnb.messages import InputError
 from fairnb.models import Steering, decoding, load_model, packing, plain, recommend, tuned
 from fairnb.models.engine import load_network
 from fairnb.models.files import quiet
@@ -127,6 +128,27 @@ def test_a_small_token_budget_changes_no_result(llm, monkeypatch, cue_first):
         monkeypatch.setattr(decoding, "TOKEN_BUDGET", budget)
         assert_same(tuned.score(net, prompts), expected)
         assert_same(decoding.generate(net, prompts, uneven, 8), replies)
+
+
+def test_the_memory_asked_for_sizes_the_batches_of_generation(llm, monkeypatch):
+    prompts, sizes, real = llm.prompts(make_probes()), [], decoding._generate
+
+    def counted(net, batch, *rest):
+        sizes.append(len(batch))
+        return real(net, batch, *rest)
+
+    monkeypatch.setattr(decoding, "_generate", counted)
+    for asked in ("4", "1e-6"):
+        monkeypatch.setenv("FAIRNB_BATCH_GB", asked)
+        list(decoding.generate(llm.engine.net, prompts, uneven, 2))
+    assert sizes == [len(prompts)] + [1] * len(prompts)
+
+
+@pytest.mark.parametrize("asked", ["4GB", "0", "-1", "nan", "inf"])
+def test_a_bad_batch_size_is_named_and_not_blamed_on_the_model(tmp_path, monkeypatch, asked):
+    monkeypatch.setenv("FAIRNB_BATCH_GB", asked)
+    with pytest.raises(InputError, match=f"FAIRNB_BATCH_GB is '{asked}'"):
+        recommend(load_model(save_model(tmp_path / "m", "llama"), device="cpu"), make_probes())
 
 
 @pytest.mark.parametrize(
