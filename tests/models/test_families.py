@@ -131,7 +131,8 @@ def test_a_small_token_budget_changes_no_result(llm, monkeypatch, cue_first):
 
 
 def test_the_memory_asked_for_sizes_the_batches_of_generation(llm, monkeypatch):
-    prompts, sizes, real = llm.prompts(make_probes()), [], decoding._generate
+    prompts, net = llm.prompts(make_probes()), llm.engine.net
+    sizes, real = [], decoding._generate
 
     def counted(net, batch, *rest):
         sizes.append(len(batch))
@@ -140,7 +141,7 @@ def test_the_memory_asked_for_sizes_the_batches_of_generation(llm, monkeypatch):
     monkeypatch.setattr(decoding, "_generate", counted)
     for asked in ("4", "1e-6"):
         monkeypatch.setenv("FAIRNB_BATCH_GB", asked)
-        list(decoding.generate(llm.engine.net, prompts, uneven, 2))
+        list(decoding.generate(net, prompts, uneven, 2))
     assert sizes == [len(prompts)] + [1] * len(prompts)
 
 
