@@ -1,4 +1,5 @@
 # CFaiRLLM by the paper's own method, for the first 60 of the users of cfairllm_own.yml.
+# It has one placebo pair: its prompts share nothing and its replies are long, so each is costly.
 notebook: 07_preference_alignment
 parameters:
   model: HuggingFaceTB/SmolLM2-1.7B-Instruct
@@ -7,6 +8,6 @@ parameters:
   design: own
   users: 60
   profile_size: 10
-  placebos: 3
+  placebos: 1
 grid:
   sampling: [top-rated]
