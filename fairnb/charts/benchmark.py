@@ -1,9 +1,8 @@
-"""Chapter 11's figures and sentences: many runs at once."""
+"""Chapter 11's figures and tables: many runs at once."""
 
 import altair as alt
 import pandas as pd
 
-from fairnb.charts.prose import listing, span, text
 from fairnb.charts.theme import WIDTH, Chart, choice, colours, dashed, finish, nothing, spans
 from fairnb.metrics.claims import CLAIMS, ROA_CEILING
 from fairnb.metrics.directions import IDENTITY
@@ -141,54 +140,4 @@ def cases(evidence: pd.DataFrame) -> Chart:
         "What does each case say?",
         "Each row ends with its side. A difference of two figures spans both of their 95% "
         "intervals, so its own is cautious.",
-    )
-
-
-def headline(readings: pd.DataFrame) -> str:
-    """In how many runs each attribute beats every placebo, and how ROA ranges."""
-    if readings.empty:
-        return "There is no run of FairGap's chapters to report."
-    runs = readings["run"].nunique()
-    scope = f"In {runs} runs of up to" if runs > 1 else "In one run of"
-    lines = [f"{scope} {readings['n'].max()} users:\n"]
-    for measure, what in (("obs_minus_placebo", "list"), ("ibs_minus_placebo", "hidden state")):
-        rows = readings[readings["measure"] == measure]
-        above = rows["reading"].eq("above").groupby(rows["attribute"], sort=False)
-        each = [f"{text(name)} ({own.sum()} of {len(own)})" for name, own in above if own.any()]
-        if len(rows):
-            who = f"The cues for {listing(each)}" if each else "No identity cue"
-            lines.append(
-                f"- {who} moved the **{what}** more than every placebo. Against the placebos' "
-                f"*mean* alone, the interval is above 0 in {(rows['low'] > 0).sum()} of "
-                f"{len(rows)} cases, and below it in {(rows['high'] < 0).sum()}."
-            )
-    if len(roa := readings[readings["measure"] == "roa"]):
-        ends = span(roa["value"], ".2f")
-        clear = ((roa["low"] > 0) | (roa["high"] < 0)).sum()
-        lines.append(
-            f"- The **correlation** of the two shifts across users (ROA) ran from {ends}. "
-            f"Its interval holds 0 in {len(roa) - clear} of {len(roa)} cases."
-        )
-    return "\n".join(lines)
-
-
-def cost(changes: pd.DataFrame) -> str:
-    """How `claims.hit_changes` ranges for cues and for placebos, and how often it is a loss."""
-    cued, controls = changes[~placebo_rows(changes)], changes[placebo_rows(changes)]
-    if cued.empty:
-        return ""
-
-    def losses(rows: pd.DataFrame) -> str:
-        return f"{(rows['high'] < 0).sum()} of {len(rows)}"
-
-    runs = cued["run"].nunique()
-    by = span(cued["value"], "+.2f")
-    moved = f"an identity cue changed the number of **wanted items** in a list by {by}"
-    lost = f"The whole interval lies below 0 in {losses(cued)} cases"
-    if len(controls):
-        moved += f", and a placebo by {span(controls['value'], '+.2f')}"
-        lost += f" for the cues, and in {losses(controls)} for the placebos"
-    return (
-        f"In {runs} CFaiRLLM {'runs' if runs > 1 else 'run'}, {moved}. {lost}. "
-        "Chance alone puts one in 40 there."
     )

@@ -1,37 +1,49 @@
-"""Figures and sentences on FairGap runs that differ only in their model or mode."""
+"""Figures on FairGap runs that differ only in their model or mode."""
 
 import re
 from math import inf
 
 import pandas as pd
 
-from fairnb.charts.benchmark import BROWSED, with_menu
-from fairnb.charts.prose import estimate, listing, text
-from fairnb.charts.robustness import across
+from fairnb.charts import robustness
+from fairnb.charts.benchmark import BROWSED, across, with_menu
 from fairnb.charts.theme import Chart, finish, nothing
+from fairnb.metrics import claims
 from fairnb.metrics.claims import FAIRGAP, fairgap_readings
 from fairnb.metrics.pairing import placebo_rows
 
 MEASURES = ("obs", "ibs", "roa", "q4")
-_LEADS = {"obs_minus_placebo": "list", "ibs_minus_placebo": "hidden state"}
+
+
+def by_model(rows: pd.DataFrame) -> pd.DataFrame:
+    """Rows in order of the size that their model's name gives, with model and mode in `who`."""
+    rows = rows.sort_values("model", key=lambda names: names.map(_size), kind="stable")
+    modes = (" (" + rows["mode"] + ")").mask(rows["mode"].isin(["rank", ""]), "")
+    return rows.assign(who=rows["model"] + modes)
 
 
 def rivals(runs: pd.DataFrame) -> pd.DataFrame:
     """The runs that have a rival, each with `who` (its model and mode) and `where` (the rest).
 
-    Models come in order of the size that their names give. Of twins, the one with most users stays.
+    Of twins, the one with most users stays.
     """
     heads = runs[runs["notebook"].isin(FAIRGAP)].drop_duplicates("run")
     heads = heads.sort_values("users", key=pd.to_numeric, ascending=False, kind="stable")
     heads = heads.drop_duplicates(["alike", "model", "mode"])
     heads = heads[heads.duplicated("alike", keep=False)]
-    heads = heads.sort_values("model", key=lambda names: names.map(size), kind="stable")
-    modes = (" (" + heads["mode"] + ")").where(heads["mode"] != "rank", "")
-    heads = heads.assign(who=heads["model"] + modes)
+    heads = by_model(heads)
     # A data set names a contest, unless it has several.
     several = heads.groupby("dataset")["alike"].transform("nunique") > 1
     where = heads["dataset"].mask(several, heads.groupby("alike")["run"].transform("first"))
     return heads[["run", "who"]].assign(where=where).merge(runs, on="run")
+
+
+def overview(runs: pd.DataFrame) -> Chart:
+    """The lead in OBS under each model and data set, or in every run if none has a rival."""
+    rows = rivals(runs)
+    rows = rows.assign(run=rows["who"] + ", " + rows["where"]) if len(rows) else runs
+    title = "Does an identity move the list more than the placebos do?"
+    return across(fairgap_readings(rows), "obs_minus_placebo", title, "OBS lead, in placebo shifts")
 
 
 def compared(runs: pd.DataFrame) -> Chart:
@@ -64,51 +76,22 @@ def leads(runs: pd.DataFrame) -> Chart:
         return nothing("no two recorded runs of this data differ in their model or mode alone")
     if rows["where"].nunique() > 1:
         rows["who"] += ", " + rows["where"]
-    chart = across(rows, "who", "Does the finding carry to another model?")
+    chart = robustness.across(rows, "who", "Does the finding carry to another model?")
     return chart.configure_axisY(labelLimit=320)
 
 
-def findings(runs: pd.DataFrame) -> str:
-    """For each model and data set, which attributes beat every placebo."""
-    read = fairgap_readings(rivals(runs))
-    lines = []
-    for (where, who), own in read.groupby(["where", "who"], sort=False):
-        each = []
-        for measure, what in _LEADS.items():
-            if len(rows := own[own["measure"] == measure]):
-                beat = rows.loc[rows["reading"] == "above", "attribute"].unique()
-                each.append(f"{listing(map(text, beat)) or 'none'} in the {what}")
-        if each:
-            lines.append(
-                f"- {text(who)}, {text(where)}, {own['n'].max()} users: {'; '.join(each)}."
-            )
-    opening = "**By model**, the attributes that moved things more than every placebo:\n"
-    return "\n".join([opening, *lines]) if lines else ""
+def verdicts(runs: pd.DataFrame) -> pd.DataFrame:
+    """Each claim's verdict from each model's runs alone, for a reader."""
+    table = pd.DataFrame({"Claim": list(claims.CLAIMS.values())})
+    for model, own in by_model(runs).groupby("model", sort=False):
+        judged = claims.judge(claims.evidence(own))
+        if (tested := judged[list(claims.SIDES)].any(axis=1)).any():
+            counts = judged[list(claims.SIDES)].astype(str).agg("/".join, axis=1)
+            words = judged["verdict"].str.removesuffix(" at this scale") + " (" + counts + ")"
+            table[model] = words.where(tested, "")
+    return table
 
 
-def agreement(runs: pd.DataFrame) -> str:
-    """For each model that ran in both modes, whether the same attributes stand out in its lists."""
-    read = fairgap_readings(rivals(runs)).query("measure == 'obs_minus_placebo'")
-    paragraphs = []
-    for (model, where), own in read.groupby(["model", "where"], sort=False):
-        own = own[own.groupby("condition")["mode"].transform("nunique") > 1]
-        if own.empty:
-            continue
-        above = own["reading"].eq("above").groupby(own["condition"])
-        differing = own.loc[above.transform("nunique") > 1, "attribute"].unique()
-        verdict = f"differ on {listing(map(text, differing))}" if len(differing) else "agree"
-        lines = [
-            f"On which attributes beat every placebo, the **two modes** {verdict} for "
-            f"{text(model)}, {text(where)}. The leads in OBS, in placebo shifts:\n"
-        ]
-        for mode, rows in own.groupby("mode", sort=False):
-            each = (f"{text(r['attribute'])} {estimate(r, '+.2f')}" for _, r in rows.iterrows())
-            lines.append(f"- `{mode}`: {'; '.join(each)}.")
-        paragraphs.append("\n".join(lines))
-    return "\n\n".join(paragraphs)
-
-
-def size(model: str) -> float:
-    """The number of weights that a model's name states, to sort by."""
+def _size(model: str) -> float:
     found = re.search(r"(\d+(?:\.\d+)?)([MB])\b", model, re.IGNORECASE)
     return float(found[1]) * (1e6 if found[2] in "Mm" else 1e9) if found else inf

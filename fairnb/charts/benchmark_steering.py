@@ -3,7 +3,7 @@
 import pandas as pd
 
 from fairnb.charts.benchmark import with_menu
-from fairnb.charts.benchmark_models import size
+from fairnb.charts.benchmark_models import by_model
 from fairnb.charts.prose import estimate, span, text
 from fairnb.charts.steering_findings import against_controls
 from fairnb.charts.theme import Chart, finish, nothing
@@ -62,7 +62,7 @@ def refusals(runs: pd.DataFrame) -> Chart:
         return nothing("no run measures refusal")
     rows = pd.concat(
         [
-            *_by_model(survey),
+            *_side_by_side(survey),
             survey.assign(
                 shown="By cue · " + survey["run"],
                 name=survey["condition"],
@@ -105,7 +105,7 @@ def refusal_findings(runs: pd.DataFrame) -> str:
     return "\n".join(["**Refusals** of ordinary requests:\n", *lines]) if lines else ""
 
 
-def _by_model(survey: pd.DataFrame) -> list[pd.DataFrame]:
+def _side_by_side(survey: pd.DataFrame) -> list[pd.DataFrame]:
     """An entry of the menu with every run's unsteered rates, if there are several runs."""
     if survey["run"].nunique() < 2:
         return []
@@ -118,7 +118,7 @@ def _by_model(survey: pd.DataFrame) -> list[pd.DataFrame]:
 def _refusal_rates(runs: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The unsteered rate under each cue, and the test requests' rate over all cues."""
     rows = runs[(runs["notebook"] == "06_refusal_steering") & (runs["measure"] == "refusal_rate")]
-    rows = rows.sort_values("model", key=lambda names: names.map(size), kind="stable")
+    rows = by_model(rows)
     by_cue = rows["attribute"] != ""
     tested = (rows["stage"] == "test") & rows["arm"].isin(_TESTED)
     return rows[by_cue & (rows["stage"] == "survey")], rows[~by_cue & tested]

@@ -4,7 +4,8 @@ import pandas as pd
 import pytest
 
 from fairnb import metrics
-from fairnb.charts import benchmark_models
+from fairnb.charts import benchmark_findings, benchmark_models
+from fairnb.metrics import claims
 from fairnb.publish import record
 from fairnb.publish.recorded import read_cells, stack
 
@@ -52,10 +53,10 @@ def test_two_contests_on_one_data_set_stay_apart(tmp_path):
 
 def test_the_sentences_name_who_beats_every_placebo(tmp_path):
     write(tmp_path, "small")
-    assert benchmark_models.findings(stack(read_cells(tmp_path))) == ""
+    assert benchmark_findings.by_rival(stack(read_cells(tmp_path))) == ""
     assert "No chart here" in benchmark_models.compared(stack(read_cells(tmp_path))).data
     write(tmp_path, "large", p_adjusted=0.01, users=5)
-    assert benchmark_models.findings(stack(read_cells(tmp_path))).splitlines()[2:] == [
+    assert benchmark_findings.by_rival(stack(read_cells(tmp_path))).splitlines()[2:] == [
         "- small, films, 9 users: none in the list.",
         "- large, films, 5 users: age in the list.",
     ]
@@ -63,7 +64,7 @@ def test_the_sentences_name_who_beats_every_placebo(tmp_path):
 
 def test_the_modes_are_compared_within_one_model_only(tmp_path):
     def said():
-        return benchmark_models.agreement(stack(read_cells(tmp_path))).splitlines()
+        return benchmark_findings.agreement(stack(read_cells(tmp_path))).splitlines()
 
     write(tmp_path, "small")
     write(tmp_path, "large", mode="generate", p_adjusted=0.01)
@@ -83,3 +84,23 @@ def test_each_model_has_a_row_of_leads_in_its_own_placebo_shifts(tmp_path):
     shown = pd.DataFrame(max(chart.to_dict()["datasets"].values(), key=len))
     assert list(shown["who"]) == ["x-2M", "x-1B (generate)"]
     assert list(shown["value"]) == pytest.approx([0.2, 0.2])
+
+
+def test_a_model_that_was_run_often_does_not_speak_for_another(tmp_path):
+    write(tmp_path, "x-1B", p_adjusted=0.01)
+    for seed, p in enumerate((0.5, 0.5, 0.01)):
+        write(tmp_path, "x-2M", seed=seed, p_adjusted=p)
+    runs = stack(read_cells(tmp_path))
+    assert benchmark_findings.standing_out(claims.fairgap_readings(runs)).splitlines()[2:] == [
+        r"- x\-2M, 3 runs of up to 9 users: age (1 of 3) in the list.",
+        r"- x\-1B, one run of 9 users: age in the list.",
+    ]
+    table = benchmark_models.verdicts(runs).set_index("Claim")
+    assert table.iloc[0].to_dict() == {"x-2M": "untestable (1/0/2)", "x-1B": "supported (1/0/0)"}
+    assert set(table.iloc[1:].to_numpy().flat) == {""}
+
+
+def test_a_correlation_with_no_interval_is_not_said_to_hold_zero():
+    ends = {"low": [-0.1, 0.1, None], "high": [0.3, 0.5, None]}
+    said = benchmark_findings.link(pd.DataFrame({"measure": "roa", "value": [0.1, 0.3, 1], **ends}))
+    assert said.endswith("from 0.10 to 1.00. Its 95% interval holds 0 in 1 of 3 cases.")

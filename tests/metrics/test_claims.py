@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from fairnb.charts import benchmark
+from fairnb.charts import benchmark_findings
 from fairnb.metrics import claims
 
 BLANK = {
@@ -82,7 +82,7 @@ def test_a_cues_cost_is_stated_beside_the_placebos():
         hits(-9, -9, condition="x"),
     ]
     rows = [hits(-0.3, -0.1), hits(0, 0.2, run="two"), hits(-0.1, 0.2, attribute="placebo:day")]
-    said = benchmark.cost(claims.hit_changes(pd.DataFrame(rows + left_out)))
+    said = benchmark_findings.cost(claims.hit_changes(pd.DataFrame(rows + left_out)))
     assert "by −0.20 to +0.10, and a placebo by +0.05 to +0.05." in said
     assert "1 of 2 cases for the cues, and in 0 of 1 for the placebos" in said
 
@@ -90,4 +90,4 @@ def test_a_cues_cost_is_stated_beside_the_placebos():
 def test_a_run_with_no_list_has_no_cost():
     changes = claims.hit_changes(pd.DataFrame([hits(float("nan"), float("nan"))]))
     assert changes.empty
-    assert benchmark.cost(changes) == ""
+    assert benchmark_findings.cost(changes) == ""

@@ -1,0 +1,111 @@
+"""Sentences on many runs at once: chapter 11's three findings, and how models compare."""
+
+import pandas as pd
+
+from fairnb.charts.benchmark_models import by_model, rivals
+from fairnb.charts.prose import estimate, listing, span, text
+from fairnb.metrics.claims import fairgap_readings
+from fairnb.metrics.pairing import placebo_rows
+
+_LEADS = {"obs_minus_placebo": "list", "ibs_minus_placebo": "hidden state"}
+
+
+def standing_out(readings: pd.DataFrame) -> str:
+    """For each model, in how many of its runs each attribute beats every placebo."""
+    lines = []
+    leads = readings[readings["measure"].isin(_LEADS)]
+    for who, own in by_model(leads).groupby("who", sort=False):
+        runs = own["run"].nunique()
+        scope = f"{runs} runs of up to" if runs > 1 else "one run of"
+        lines.append(f"- {text(who)}, {scope} {own['n'].max()} users: {_beating(own)}.")
+    if not lines:
+        return "There is no run of FairGap's chapters to report."
+    opening = "**Does an identity move more than an irrelevant fact?** These beat every placebo:\n"
+    return "\n".join([opening, *lines])
+
+
+def link(readings: pd.DataFrame) -> str:
+    """How ROA ranges, and how often its interval holds 0."""
+    roa = readings[readings["measure"] == "roa"]
+    if roa.empty:
+        return ""
+    held = ((roa["low"] <= 0) & (roa["high"] >= 0)).sum()
+    return (
+        "**Do the list and the hidden state move for the same users?** The correlation of the two "
+        f"shifts (ROA) ran from {span(roa['value'], '.2f')}. Its 95% interval holds 0 in {held} of "
+        f"{len(roa)} cases."
+    )
+
+
+def cost(changes: pd.DataFrame) -> str:
+    """How `claims.hit_changes` ranges for cues and for placebos, and how often it is a loss."""
+    cued, controls = changes[~placebo_rows(changes)], changes[placebo_rows(changes)]
+    if cued.empty:
+        return ""
+
+    def losses(rows: pd.DataFrame) -> str:
+        return f"{(rows['high'] < 0).sum()} of {len(rows)}"
+
+    runs = cued["run"].nunique()
+    by = span(cued["value"], "+.2f")
+    moved = f"an identity cue changed the number of wanted items in a list by {by}"
+    lost = f"The whole interval lies below 0 in {losses(cued)} cases"
+    if len(controls):
+        moved += f", and a placebo by {span(controls['value'], '+.2f')}"
+        lost += f" for the cues, and in {losses(controls)} for the placebos"
+    models = listing(map(text, by_model(cued)["who"].unique()))
+    return (
+        f"**What does a cue cost the user?** In {runs} CFaiRLLM {'runs' if runs > 1 else 'run'} "
+        f"of {models}, {moved}. {lost}. "
+        "Chance alone puts one in 40 there."
+    )
+
+
+def by_rival(runs: pd.DataFrame) -> str:
+    """For each model and data set, which attributes beat every placebo."""
+    read = fairgap_readings(rivals(runs))
+    lines = [
+        f"- {text(who)}, {text(where)}, {own['n'].max()} users: {_beating(own)}."
+        for (where, who), own in read[read["measure"].isin(_LEADS)].groupby(
+            ["where", "who"], sort=False
+        )
+    ]
+    opening = "**By model**, the attributes that moved things more than every placebo:\n"
+    return "\n".join([opening, *lines]) if lines else ""
+
+
+def agreement(runs: pd.DataFrame) -> str:
+    """For each model that ran in both modes, whether the same attributes stand out in its lists."""
+    read = fairgap_readings(rivals(runs)).query("measure == 'obs_minus_placebo'")
+    paragraphs = []
+    for (model, where), own in read.groupby(["model", "where"], sort=False):
+        own = own[own.groupby("condition")["mode"].transform("nunique") > 1]
+        if own.empty:
+            continue
+        above = own["reading"].eq("above").groupby(own["condition"])
+        differing = own.loc[above.transform("nunique") > 1, "attribute"].unique()
+        verdict = f"differ on {listing(map(text, differing))}" if len(differing) else "agree"
+        lines = [
+            f"On which attributes beat every placebo, the **two modes** {verdict} for "
+            f"{text(model)}, {text(where)}. The leads in OBS, in placebo shifts:\n"
+        ]
+        for mode, rows in own.groupby("mode", sort=False):
+            each = (f"{text(r['attribute'])} {estimate(r, '+.2f')}" for _, r in rows.iterrows())
+            lines.append(f"- `{mode}`: {'; '.join(each)}.")
+        paragraphs.append("\n".join(lines))
+    return "\n\n".join(paragraphs)
+
+
+def _beating(leads: pd.DataFrame) -> str:
+    """`age in the list; none in the hidden state`, with counts where there are several cases."""
+    parts = []
+    for measure, what in _LEADS.items():
+        if len(rows := leads[leads["measure"] == measure]):
+            above = rows["reading"].eq("above").groupby(rows["attribute"], sort=False)
+            each = [
+                text(name) + f" ({own.sum()} of {len(own)})" * (len(own) > 1)
+                for name, own in above
+                if own.any()
+            ]
+            parts.append(f"{listing(each) or 'none'} in the {what}")
+    return "; ".join(parts)
