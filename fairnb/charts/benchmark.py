@@ -3,7 +3,17 @@
 import altair as alt
 import pandas as pd
 
-from fairnb.charts.theme import WIDTH, Chart, choice, colours, dashed, finish, nothing, spans
+from fairnb.charts.theme import (
+    WIDTH,
+    Chart,
+    choice,
+    colours,
+    dashed,
+    finish,
+    in_lines,
+    nothing,
+    spans,
+)
 from fairnb.metrics.claims import CLAIMS, ROA_CEILING
 from fairnb.metrics.directions import IDENTITY
 from fairnb.metrics.pairing import placebo_rows
@@ -104,7 +114,7 @@ def across(readings: pd.DataFrame, measure: str, title: str, axis: str, line: fl
         return nothing("no run has this measure")
     figures = [alt.Tooltip(name, format=".2f") for name in ("value", "low", "high")]
     base = alt.Chart(rows[["run", "attribute", "condition", "value", "low", "high", "n"]]).encode(
-        y=alt.Y("run:N", sort=None, title=None).axis(labelExpr="split(datum.label, ', ')"),
+        y=alt.Y("run:N", sort=None, title=None).axis(**in_lines(", ")),
         yOffset=alt.YOffset("condition:N", sort=None),
         color=alt.Color("attribute:N", scale=colours(rows["attribute"]), title=None),
         tooltip=["run", "condition", *figures, "n"],
@@ -124,19 +134,22 @@ def claim_table(verdicts: pd.DataFrame) -> pd.DataFrame:
     return verdicts.assign(claim=verdicts["claim"].map(CLAIMS)).rename(columns=str.capitalize)
 
 
-def cases(evidence: pd.DataFrame) -> Chart:
-    """The interval of every case in `claims.evidence`, with a menu of claims."""
+def cases(evidence: pd.DataFrame, runs: pd.DataFrame) -> Chart:
+    """The interval of every case in `claims.evidence`, with a menu of claims and models."""
     if evidence.empty:
         return nothing("no run tests a claim")
     subject = evidence["condition"].where(evidence["condition"] != "", evidence["attribute"])
-    name = evidence["run"] + " · " + subject + ": " + evidence["side"]
-    rows = evidence.assign(shown=evidence["claim"].map(FIGURES), kind=evidence["attribute"])
+    model = evidence["run"].map(dict(zip(runs["run"], runs["model"], strict=True)))
+    run = evidence["run"].str.replace(r", model [^,]*", "", regex=True)  # the menu names it
+    name = run + " · " + subject + ": " + evidence["side"]
+    shown = evidence["claim"].map(FIGURES) + " · " + model
+    rows = evidence.assign(shown=shown, kind=evidence["attribute"])
     # One row may be weighed against several others, and each comparison is a case.
     again = rows.groupby(["shown", name]).cumcount()
     rows["name"] = name.mask(again > 0, name + " (" + (again + 1).astype(str) + ")")
     chart = with_menu(rows, "The chosen figure", rule=0).properties(height=alt.Step(32))
     return finish(
-        chart.configure_axisY(labelExpr="split(datum.label, ' · ')"),
+        chart.configure_axisY(**in_lines(" · ")),
         "What does each case say?",
         "Each row ends with its side. A difference of two figures spans both of their 95% "
         "intervals, so its own is cautious.",

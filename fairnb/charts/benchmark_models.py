@@ -49,7 +49,9 @@ def overview(runs: pd.DataFrame) -> Chart:
 def compared(runs: pd.DataFrame) -> Chart:
     """Each attribute's measure under each model, over the placebos' mean, with a menu."""
     rows = rivals(runs).dropna(subset="value")
-    rows = rows[~placebo_rows(rows)]
+    rows = rows[~placebo_rows(rows) & rows["measure"].str.removesuffix("_placebo").isin(MEASURES)]
+    single = rows.groupby("attribute")["condition"].transform("nunique") == 1
+    rows = rows.assign(condition=rows["attribute"].where(single, rows["condition"]))
     parts = []
     for measure in MEASURES:
         cued, controls = (rows[rows["measure"] == m] for m in (measure, f"{measure}_placebo"))

@@ -10,7 +10,17 @@ from fairnb import metrics
 from fairnb.charts.benefit import NAMES, against_chance, gaps, overall
 from fairnb.charts.findings import NO_LISTS
 from fairnb.charts.prose import number
-from fairnb.charts.theme import WIDTH, Chart, choice, colours, finish, intervals, nothing, spans
+from fairnb.charts.theme import (
+    WIDTH,
+    Chart,
+    choice,
+    colours,
+    finish,
+    in_lines,
+    intervals,
+    nothing,
+    spans,
+)
 from fairnb.probes.users import AGE_GROUPS, INTERSECTIONS, SEXES
 
 Scheme = Literal["blues", "oranges"]
@@ -151,7 +161,7 @@ def elsewhere(summaries: Mapping[str, pd.DataFrame]) -> Chart:
     rows = rows.assign(label=rows["run"] + ": " + rows["attribute"])
     chart = against_chance(rows).properties(height=34 * rows["label"].nunique())
     return finish(
-        chart.configure_axisY(labelLimit=340, labelExpr="split(datum.label, ': ')"),
+        chart.configure_axisY(labelLimit=340, **in_lines(": ")),
         "Do the gaps hold across models, data sets and designs?",
         "A dot is SNSR, with its 95% interval. A cross is its mean when the labels are shuffled.",
     )

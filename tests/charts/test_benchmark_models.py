@@ -37,9 +37,7 @@ def test_models_come_by_size_and_only_beside_runs_that_are_otherwise_alike(tmp_p
     models = ["x-360M", "x-1.7B", "x-1.7B (generate)", "plain"]
     shown = drawn(tmp_path)
     assert set(shown["shown"]) == {"OBS · films"}
-    assert list(shown["name"]) == [
-        f"{n}: {m}" for n in ("a vs b", "placebos' mean") for m in models
-    ]
+    assert list(shown["name"]) == [f"{n}: {m}" for n in ("age", "placebos' mean") for m in models]
     assert list(shown["value"]) == [0.2, 0.3, 0.35, 0.4, *[0.05] * 4]
 
 

@@ -164,9 +164,11 @@ def test_the_steering_chart_has_every_control_beside_each_identity():
 
 def test_every_case_of_every_claim_is_drawn():
     assert list(benchmark.FIGURES) == list(claims.CLAIMS)
-    cases = claims.evidence(stack(read_cells()))
+    runs = stack(read_cells())
+    cases = claims.evidence(runs)
     assert set(cases["claim"]) == set(claims.CLAIMS)
-    assert list(drawn(benchmark.cases(cases))["value"]) == pytest.approx(list(cases["value"]))
+    shown = drawn(benchmark.cases(cases, runs))
+    assert list(shown["value"]) == pytest.approx(list(cases["value"]))
 
 
 def test_refusal_rates_of_several_models_meet_in_order_of_size():
