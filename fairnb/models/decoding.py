@@ -12,6 +12,7 @@ from torch import Tensor
 
 from fairnb.messages import InputError
 from fairnb.models.network import Done, Network, Results, watch
+from fairnb.models.packing import release_freed_memory
 from fairnb.models.steering import Steering
 from fairnb.models.tokens import Prompt, shared
 from fairnb.models.tree import Tree, batches, grow, related
@@ -33,6 +34,7 @@ def generate(
     for batch in batches(prompts, lambda _: limit, budget, budget):
         for row, result in _generate(net, [prompts[i] for i in batch], done, limit, steering):
             yield batch[row], result
+        release_freed_memory()  # the next batch's keys and values have other sizes
 
 
 def _generate(

@@ -4,6 +4,8 @@ multiplied in float32 where the processor has no product of its own for them.
 oneDNN's operators are private to torch, so they are tried before they are trusted.
 """
 
+import ctypes
+import sys
 from typing import Any
 
 import torch
@@ -107,6 +109,13 @@ def pack(model: nn.Module) -> None:
             model.set_submodule(name, WidenedLinear(dense, bias))
     for name in [name for name, module in model.named_modules() if _is_gate(module)]:
         model.set_submodule(name, PackedGate(model.get_submodule(name)))
+    release_freed_memory()
+
+
+def release_freed_memory() -> None:
+    """Hand freed blocks back to the system. glibc keeps them: 1.6 GB after packing a 1.7B model."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 def _is_gate(module: Any) -> bool:
