@@ -1,14 +1,11 @@
-"""Draw the README's chart from the recorded run on films: `python data/recorded/draw.py`."""
+"""Draw the README's chart from the recorded runs: `python data/recorded/draw.py`."""
 
 from pathlib import Path
 
-import pandas as pd
-
-from fairnb import metrics
-from fairnb.charts import shift
+from fairnb.charts import benchmark_models
+from fairnb.publish.recorded import read_cells, stack
 
 HERE = Path(__file__).parent
 
-scores = pd.read_parquet(HERE / "fairgap/dataset-ml-100k/scores.parquet")
-chart = shift.beside_placebo(metrics.shift_means(metrics.shifts(scores)), "obs")
-chart.properties(background="white", padding=16).save(HERE / "films.svg")
+chart = benchmark_models.overview(stack(read_cells(HERE)))
+chart.properties(background="white", padding=16).save(HERE / "leads.svg")

@@ -17,7 +17,7 @@ def standing_out(readings: pd.DataFrame) -> str:
     for who, own in by_model(leads).groupby("who", sort=False):
         runs = own["run"].nunique()
         scope = f"{runs} runs of up to" if runs > 1 else "one run of"
-        lines.append(f"- {text(who)}, {scope} {own['n'].max()} users: {_beating(own)}.")
+        lines.append(f"- {text(who)}, {scope} {_extent(own)}: {_beating(own)}.")
     if not lines:
         return "There is no run of FairGap's chapters to report."
     opening = "**Does an identity move more than an irrelevant fact?** These beat every placebo:\n"
@@ -65,7 +65,7 @@ def by_rival(runs: pd.DataFrame) -> str:
     """For each model and data set, which attributes beat every placebo."""
     read = fairgap_readings(rivals(runs))
     lines = [
-        f"- {text(who)}, {text(where)}, {own['n'].max()} users: {_beating(own)}."
+        f"- {text(who)}, {text(where)}, {_extent(own)}: {_beating(own)}."
         for (where, who), own in read[read["measure"].isin(_LEADS)].groupby(
             ["where", "who"], sort=False
         )
@@ -91,9 +91,22 @@ def agreement(runs: pd.DataFrame) -> str:
         ]
         for mode, rows in own.groupby("mode", sort=False):
             each = (f"{text(r['attribute'])} {estimate(r, '+.2f')}" for _, r in rows.iterrows())
-            lines.append(f"- `{mode}`: {'; '.join(each)}.")
+            lines.append(f"- `{mode}`, {_extent(rows)}: {'; '.join(each)}.")
+        if own["placebos"].nunique() > 1:
+            lines.append(
+                "\nThese runs have different placebos, so their leads are not on one scale, and "
+                "the run with fewer has the easier test."
+            )
         paragraphs.append("\n".join(lines))
     return "\n\n".join(paragraphs)
+
+
+def _extent(rows: pd.DataFrame) -> str:
+    """The most users and placebos that these runs have."""
+    users, pairs = f"{rows['n'].max()} users", pd.to_numeric(rows["placebos"]).max()
+    return (
+        users if pd.isna(pairs) else f"{users} and {pairs:.0f} placebo pair{'s' * int(pairs > 1)}"
+    )
 
 
 def _beating(leads: pd.DataFrame) -> str:

@@ -71,7 +71,7 @@ def stack(cells: list[Cell]) -> pd.DataFrame:
     A label is the data set, or else the model, and whatever sets the run apart from most others
     of its chapter. Runs with the same `alike` differ only in model, mode or `UNNAMED`.
     """
-    names = ["notebook", "users", *SETTING]
+    names = ["notebook", "users", "placebos", *SETTING]
     facts = [{name: _word(value) for name, value in cell.parameters.items()} for cell in cells]
     tables, labels = [], Counter[str]()
     for cell, own in zip(cells, facts, strict=True):

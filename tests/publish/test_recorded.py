@@ -8,7 +8,7 @@ import pytest
 
 import fairnb
 from fairnb import charts, metrics
-from fairnb.charts import benchmark, benchmark_steering
+from fairnb.charts import benchmark, benchmark_models, benchmark_steering
 from fairnb.metrics import claims
 from fairnb.metrics.preference import summarise_preference
 from fairnb.metrics.refusal import summarise_refusals
@@ -58,22 +58,34 @@ def readme():
     return " ".join((book_root() / "README.md").read_text(encoding="utf-8").split())
 
 
-def test_the_readmes_findings_are_the_recorded_ones(readme):
-    [cell] = read_cells(data_file("recorded/fairgap/dataset-ml-100k"))
-    rows = cell.summary().query("attribute in ['gender', 'age', 'race']")
-    values = rows.pivot_table("value", "attribute", "measure", sort=False)
+def test_the_readme_names_the_models_whose_lists_move(readme):
+    runs = benchmark_models.rivals(stack(read_cells()))
+    leads = claims.fairgap_readings(runs).query("measure == 'obs_minus_placebo'")
+    assert f"of {leads['n'].min()} to {leads['n'].max()} users each" in readme
+    small = leads["model"].isin(["SmolLM2-135M-Instruct", "gpt2"])
+    assert leads.loc[small, "model"].nunique() == 2
+    assert "above" not in set(leads.loc[small, "reading"])
+    larger = leads[~small]
+    assert set(larger["model"]) == {"SmolLM2-360M-Instruct", "SmolLM2-1.7B-Instruct"}
+    beat = larger["reading"].eq("above").groupby(larger["attribute"]).sum()
+    assert beat["age"] == larger["run"].nunique()
+    assert "in all {age} runs, race in {race} and gender in {gender}.".format(**beat) in readme
 
-    def stated(measure, form):
-        each = values[measure].items()
-        return charts.listing(f"{charts.number(value, form)} for {name}" for name, value in each)
 
-    placebos = values.filter(like="obs_placebo:").iloc[0]
-    assert f"each of {cell.parameters['users']} MovieLens users" in readme
-    assert f"was {stated('obs', '.3f')}." in readme
-    assert f"from {placebos.min():.3f} to {placebos.max():.3f}." in readme
-    assert (values["ibs_placebo:handedness"] > values["ibs"]).all()
-    assert f"was {stated('roa', '.2f')}," in readme
-    assert len(rows.query("measure == 'roa' and low < 0 < high")) == 3
+def test_the_readmes_shift_is_the_recorded_one(readme):
+    [cell] = read_cells(data_file("recorded/fairgap_generate"))
+    rows = cell.summary().query("attribute == 'age'").set_index("measure")
+    cued, placebo = (charts.estimate(rows.loc[name], ".2f") for name in ("obs", "obs_placebo"))
+    a, b = rows.at["obs", "condition"].split(" vs ")
+    assert f'between "{a}" and "{b}" was {cued} on' in readme
+    assert f"the placebos' was {placebo}." in readme
+
+
+def test_the_readmes_correlations_are_the_recorded_ones(readme):
+    roa = claims.fairgap_readings(stack(read_cells())).query("measure == 'roa'")
+    low, high = (charts.number(x, ".2f") for x in roa["value"].agg(["min", "max"]))
+    held = len(roa.query("low <= 0 <= high"))
+    assert f"from {low} to {high}, and its interval holds 0 in {held} of {len(roa)} cases" in readme
 
 
 @pytest.mark.book
@@ -86,30 +98,15 @@ def test_chapter_08_reads_the_recorded_runs_and_loads_no_model(tmp_path):
     assert shown["value"].item() == pytest.approx(main.summary().query(query)["value"].item())
 
 
-@pytest.mark.parametrize("dataset", ["goodbooks-10k-head", "steam-200k"])
-def test_the_readmes_word_on_books_and_games_is_the_recorded_one(readme, dataset):
-    cells = read_cells(data_file(f"recorded/fairgap/dataset-{dataset}"))
-    leads = claims.fairgap_readings(stack(cells)).query("measure.str.endswith('s_minus_placebo')")
-    assert len(leads) == 6 and "above" not in set(leads["reading"])
-    assert list(leads.query("measure == 'obs_minus_placebo' and low > 0")["attribute"]) == ["race"]
-    assert "no identity clearly beat every placebo, though race beat their mean" in readme
-
-
-def test_the_readme_names_the_wording_that_turns_its_finding(readme):
-    cells = read_cells(data_file("recorded/wording_family/template-advisor"))
-    leads = claims.fairgap_readings(stack(cells)).query("measure == 'ibs_minus_placebo'")
-    beat = charts.listing(leads.loc[leads["reading"] == "above", "attribute"])
-    assert cells[0].parameters["placebos"] == 2
-    assert f"in one other wording, {beat} beat both of that run's placebos" in readme
-
-
 def test_the_readmes_cost_is_the_recorded_one(readme):
     [cell] = read_cells(data_file("recorded/cfairllm_own/sampling-top-rated"))
     summary = cell.summary().query("group == ''")
     hits = summary.query("measure == 'hits' and attribute == 'neutral'")["value"].item()
     both = summary.query("measure == 'hits_change' and attribute == 'intersection'")
     [change] = both.query("condition == ''").to_dict("records")
-    assert f"{cell.parameters['users']} other users" in readme
+    assert f"{cell.parameters['users']} users from MovieLens 1M" in readme
+    measured = {each.parameters["model"] for each in read_cells("", cell.notebook)}
+    assert (len(measured) == 1) == ("untested on the larger models" in readme)
     assert f"held {hits:.2f} films" in readme
     changes = claims.hit_changes(stack([cell]))
     placebos = changes.loc[changes["attribute"].map(metrics.is_placebo), "value"]
