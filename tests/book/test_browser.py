@@ -95,8 +95,13 @@ def assert_legible(page):
 
 
 def has_working_tooltip(page, figure):
+    # The first marks of a chart that is taller than the window must stay below the page's header.
     figure.locator("svg").evaluate(
-        "svg => svg.scrollIntoView({behavior: 'instant', block: 'center'})"
+        """svg => {
+            svg.scrollIntoView({behavior: 'instant', block: 'center'});
+            const top = Math.min(0, svg.getBoundingClientRect().top - 100);
+            scrollBy({behavior: 'instant', top});
+        }"""
     )
     page.mouse.move(0, 0)
     page.locator("#vg-tooltip-element.visible").wait_for(state="detached", timeout=10_000)
