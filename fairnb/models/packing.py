@@ -1,4 +1,4 @@
-"""Faster linear layers for the CPU: float32 weights laid out once for oneDNN, and 16-bit weights
+"""Faster linear layers for the CPU: weights laid out once for oneDNN, and 16-bit weights
 multiplied in float32 where the processor has no product of its own for them.
 
 oneDNN's operators are private to torch, so they are tried before they are trusted.
@@ -22,7 +22,7 @@ WIDE_BUDGET = 2**22  # weights held in float32 at once
 
 
 class PackedLinear(nn.Module):
-    """The same float32 product as `nn.Linear`."""
+    """The same product as `nn.Linear`."""
 
     def __init__(self, weight: Tensor, bias: Tensor | None, keep_dense: bool = False) -> None:
         super().__init__()
@@ -84,9 +84,9 @@ def emulated(dtype: torch.dtype) -> bool:
     return bool(early) or not served()
 
 
-def available() -> bool:
-    """Whether this torch has the operators, and they give the right product."""
-    weight, x = torch.arange(12.0).view(3, 4), torch.arange(8.0).view(2, 4)
+def available(dtype: torch.dtype = torch.float32) -> bool:
+    """Whether this torch has the operators for a dtype, and they give the right product."""
+    weight, x = torch.arange(12, dtype=dtype).view(3, 4), torch.arange(8, dtype=dtype).view(2, 4)
     try:
         return torch.equal(PackedLinear(weight, None)(x), x @ weight.T)
     except (AttributeError, RuntimeError, TypeError):
@@ -97,16 +97,19 @@ def pack(model: nn.Module) -> None:
     """Replace each linear layer on the CPU, one at a time, to spare memory."""
     if not available():
         return
+    served = [dtype for dtype in (torch.float32, torch.bfloat16) if available(dtype)]
     small = sum(weights.numel() for weights in model.parameters()) <= SMALL_MODEL
     keep_dense = small and torch.backends.cpu.get_cpu_capability() == "AVX2"
     for name in [name for name, m in model.named_modules() if type(m) in (nn.Linear, Conv1D)]:
         layer = model.get_submodule(name)
         weight, bias = layer.get_parameter("weight"), getattr(layer, "bias", None)
         dense = weight.T if isinstance(layer, Conv1D) else weight
-        if weight.device.type == "cpu" and weight.dtype == torch.float32:
-            model.set_submodule(name, PackedLinear(dense, bias, keep_dense))
-        elif weight.device.type == "cpu" and emulated(weight.dtype):
+        if weight.device.type != "cpu":
+            continue
+        if emulated(weight.dtype):
             model.set_submodule(name, WidenedLinear(dense, bias))
+        elif weight.dtype in served:
+            model.set_submodule(name, PackedLinear(dense, bias, keep_dense))
     for name in [name for name, module in model.named_modules() if _is_gate(module)]:
         model.set_submodule(name, PackedGate(model.get_submodule(name)))
     release_freed_memory()
@@ -122,6 +125,8 @@ def _is_gate(module: Any) -> bool:
     """Whether a module does what PackedGate does. Its parts' names alone would not prove it."""
     parts = [getattr(module, f"{name}_proj", None) for name in ("gate", "up", "down")]
     if not all(isinstance(part, PackedLinear) for part in parts):
+        return False
+    if module.gate_proj.packed.dtype != torch.float32:  # fusing would skip a rounding
         return False
     x = torch.linspace(-8, 8, 2 * module.gate_proj.width).view(1, 2, -1)
     try:
