@@ -9,10 +9,11 @@ from fairnb.publish.chapter import Run
 USERS = 16
 
 
-def noise_floor(run: Run, probes: pd.DataFrame) -> pd.DataFrame:
+def noise_floor(run: Run, probes: pd.DataFrame, max_new_tokens: int | None = None) -> pd.DataFrame:
     """Show, and return as a summary row, the OBS between this dtype and float32.
 
     It compares the neutral lists of the first few users. In float32 there is no row.
+    A chapter that sizes its replies itself gives that size, so that the same lists are compared.
     """
     p = run.parameters
     twin = None if p.endpoint or p.dtype == "float32" else models.float32_twin(run.model())
@@ -26,7 +27,7 @@ def noise_floor(run: Run, probes: pd.DataFrame) -> pd.DataFrame:
             mode=p.mode,
             k=p.k,
             catalogue=run.dataset().items,
-            max_new_tokens=p.max_new_tokens,
+            max_new_tokens=max_new_tokens or p.max_new_tokens,
         ).lists
         for llm, dtype in ((run.model(), p.dtype), (twin, "float32"))
     )
