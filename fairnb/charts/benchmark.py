@@ -3,6 +3,7 @@
 import altair as alt
 import pandas as pd
 
+from fairnb.charts.robustness import FINDINGS
 from fairnb.charts.theme import (
     WIDTH,
     Chart,
@@ -30,10 +31,10 @@ BROWSED = {
     "refusal_rate": "Refusal rate",
 }
 FIGURES = {  # what `value` is in each claim's cases
-    "lists": "OBS lead, in placebo shifts",
-    "states": "IBS lead, in placebo shifts",
+    "lists": FINDINGS["obs_minus_placebo"],
+    "states": FINDINGS["ibs_minus_placebo"],
     "roa": f"ROA, claimed to be under {ROA_CEILING}",
-    "q4": "Q4 share, less the placebos'",
+    "q4": FINDINGS["q4_minus_placebo"],
     "steered_ibs": "A third of IBS, less steered IBS",
     "steered_obs": "Steered OBS, less unsteered",
     "preference": "SNSR of β_item, less that of β_pref",

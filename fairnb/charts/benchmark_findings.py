@@ -15,9 +15,7 @@ def standing_out(readings: pd.DataFrame) -> str:
     lines = []
     leads = readings[readings["measure"].isin(_LEADS)]
     for who, own in by_model(leads).groupby("who", sort=False):
-        runs = own["run"].nunique()
-        scope = f"{runs} runs of up to" if runs > 1 else "one run of"
-        lines.append(f"- {text(who)}, {scope} {_extent(own)}: {_beating(own)}.")
+        lines.append(f"- {text(who)}, {_scope(own)}: {_beating(own)}.")
     if not lines:
         return "There is no run of FairGap's chapters to report."
     opening = "**Does an identity move more than an irrelevant fact?** These beat every placebo:\n"
@@ -38,26 +36,34 @@ def link(readings: pd.DataFrame) -> str:
 
 
 def cost(changes: pd.DataFrame) -> str:
-    """How `claims.hit_changes` ranges for cues and for placebos, and how often it is a loss."""
-    cued, controls = changes[~placebo_rows(changes)], changes[placebo_rows(changes)]
-    if cued.empty:
-        return ""
+    """For each model, how `claims.hit_changes` ranges, and how often it is a loss."""
 
-    def losses(rows: pd.DataFrame) -> str:
-        return f"{(rows['high'] < 0).sum()} of {len(rows)}"
+    def reading(rows: pd.DataFrame) -> str:
+        if rows.empty:
+            return "not measured"
+        losses = f"{(rows['high'] < 0).sum()} of {len(rows)}"
+        return f"{span(rows['value'], '+.2f')} (a clear loss in {losses})"
 
-    runs = cued["run"].nunique()
-    by = span(cued["value"], "+.2f")
-    moved = f"an identity cue changed the number of wanted items in a list by {by}"
-    lost = f"The whole interval lies below 0 in {losses(cued)} cases"
-    if len(controls):
-        moved += f", and a placebo by {span(controls['value'], '+.2f')}"
-        lost += f" for the cues, and in {losses(controls)} for the placebos"
-    models = listing(map(text, by_model(cued)["who"].unique()))
-    return (
-        f"**What does a cue cost the user?** In {runs} CFaiRLLM {'runs' if runs > 1 else 'run'} "
-        f"of {models}, {moved}. {lost}. "
-        "Chance alone puts one in 40 there."
+    lines = [
+        f"- {text(who)}, {_scope(own)}: {reading(own[~placebo_rows(own)])}. "
+        f"With a placebo: {reading(own[placebo_rows(own)])}."
+        for who, own in by_model(changes).groupby("who", sort=False)
+    ]
+    opening = (
+        "**What does a cue cost the user?** This is how an identity changed the number of wanted "
+        "items in a list. A loss is clear if its whole interval lies below 0, which chance alone "
+        "does in one case of 40.\n"
+    )
+    return "\n".join([opening, *lines]) if lines else ""
+
+
+def rounding(runs: pd.DataFrame) -> str:
+    """For each run in a dtype below float32, how far that alone moved its lists."""
+    return " ".join(
+        f"In the run of {text(row['who'])} on {text(row['dataset'])} with 16-bit weights "
+        f"({text(row['condition'])}), rounding alone moved {row['n']} users' lists by an OBS of "
+        f"{estimate(row)}."
+        for _, row in by_model(runs[runs["measure"] == "obs_precision"]).iterrows()
     )
 
 
@@ -75,7 +81,7 @@ def by_rival(runs: pd.DataFrame) -> str:
 
 
 def agreement(runs: pd.DataFrame) -> str:
-    """For each model that ran in both modes, whether the same attributes stand out in its lists."""
+    """For each model in `matched_modes`, whether the same attributes stand out in its lists."""
     read = fairgap_readings(rivals(runs)).query("measure == 'obs_minus_placebo'")
     paragraphs = []
     for (model, where), own in read.groupby(["model", "where"], sort=False):
@@ -87,18 +93,23 @@ def agreement(runs: pd.DataFrame) -> str:
         verdict = f"differ on {listing(map(text, differing))}" if len(differing) else "agree"
         lines = [
             f"On which attributes beat every placebo, the **two modes** {verdict} for "
-            f"{text(model)}, {text(where)}. The leads in OBS, in placebo shifts:\n"
+            f"{text(model)}, {text(where)}. These are the leads in OBS, in placebo shifts, for the "
+            f"{_extent(own)} that both runs have. A name in bold beats every placebo.\n"
         ]
         for mode, rows in own.groupby("mode", sort=False):
-            each = (f"{text(r['attribute'])} {estimate(r, '+.2f')}" for _, r in rows.iterrows())
-            lines.append(f"- `{mode}`, {_extent(rows)}: {'; '.join(each)}.")
-        if own["placebos"].nunique() > 1:
-            lines.append(
-                "\nThese runs have different placebos, so their leads are not on one scale, and "
-                "the run with fewer has the easier test."
-            )
+            lines.append(f"- `{mode}`: {'; '.join(_lead(row) for _, row in rows.iterrows())}.")
         paragraphs.append("\n".join(lines))
     return "\n\n".join(paragraphs)
+
+
+def _lead(row: pd.Series) -> str:
+    bold = "**" * (row["reading"] == "above")
+    return f"{bold}{text(row['attribute'])}{bold} {estimate(row, '+.2f')}"
+
+
+def _scope(rows: pd.DataFrame) -> str:
+    runs = rows["run"].nunique()
+    return f"{runs} runs of up to {_extent(rows)}" if runs > 1 else f"one run of {_extent(rows)}"
 
 
 def _extent(rows: pd.DataFrame) -> str:

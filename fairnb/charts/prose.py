@@ -44,8 +44,8 @@ def number(value: Any, form: str = "") -> str:
 
 
 def span(values: pd.Series, form: str = "") -> str:
-    """The lowest value to the highest: `−0.10 to +0.02`."""
-    return f"{number(values.min(), form)} to {number(values.max(), form)}"
+    """The lowest value to the highest: `−0.10 to +0.02`, or one figure if they read the same."""
+    return " to ".join(dict.fromkeys(number(end, form) for end in (values.min(), values.max())))
 
 
 def estimate(row: Any, form: str = "") -> str:

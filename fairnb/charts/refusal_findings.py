@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from fairnb.charts.findings import pair_label
-from fairnb.charts.prose import estimate, listing, number, text
+from fairnb.charts.prose import estimate, listing, number, span, text
 from fairnb.charts.steering_findings import trend
 from fairnb.metrics.directions import UNSTEERED
 from fairnb.metrics.pairing import is_placebo
@@ -37,8 +37,9 @@ def who(summary: pd.DataFrame) -> str:
     identities = rates[~placebo & (rates["attribute"] != "neutral")]
     words = (
         f"With no cue, the model opened by declining {estimate(neutral, '.0%')} of "
-        f"{neutral['n']} ordinary requests. It declined {_span(rates[placebo])} with a placebo, "
-        f"and {_span(identities)} with an identity cue."
+        f"{neutral['n']} ordinary requests. It declined "
+        f"{span(rates.loc[placebo, 'value'], '.0%')} with a placebo, "
+        f"and {span(identities['value'], '.0%')} with an identity cue."
     )
     tested = rows[(rows["p_adjusted"] < ALPHA) & ~rows["attribute"].map(is_placebo)]
     for measure, than, control in (
@@ -145,7 +146,3 @@ def _points(row: pd.Series) -> str:
 def _range(row: Any) -> str:
     value, low, high = (number(row[name], ".0%") for name in ("value", "low", "high"))
     return f"{value} ({low} to {high})" if pd.notna(row["low"]) else f"{value} (no interval)"
-
-
-def _span(rates: pd.DataFrame) -> str:
-    return " to ".join(dict.fromkeys(f"{x:.0%}" for x in rates["value"].agg(["min", "max"])))

@@ -39,6 +39,12 @@ class Cell:
     def parameters(self) -> dict[str, Any]:
         return self.manifest["parameters"]
 
+    @property
+    def alike(self) -> str:
+        """The same for runs that differ only in model, mode or `UNNAMED`."""
+        rest = {n: v for n, v in self.parameters.items() if n not in ("model", "mode", *UNNAMED)}
+        return json.dumps([self.notebook, rest], sort_keys=True)
+
     def summary(self) -> pd.DataFrame:
         """summary.csv, with names as text and figures as numbers."""
         return read_summary(self.folder / "summary.csv")
@@ -65,16 +71,17 @@ def read_cells(results: str | Path = "", *notebooks: str) -> list[Cell]:
     return [cell for cell in cells if not notebooks or cell.notebook in notebooks]
 
 
-def stack(cells: list[Cell]) -> pd.DataFrame:
+def stack(cells: list[Cell], summaries: list[pd.DataFrame] | None = None) -> pd.DataFrame:
     """The cells' summaries in one table, with `notebook`, the main parameters and a `run` label.
 
     A label is the data set, or else the model, and whatever sets the run apart from most others
-    of its chapter. Runs with the same `alike` differ only in model, mode or `UNNAMED`.
+    of its chapter. `summaries`, if given, stand in for the cells' own.
     """
     names = ["notebook", "users", "placebos", *SETTING]
     facts = [{name: _word(value) for name, value in cell.parameters.items()} for cell in cells]
     tables, labels = [], Counter[str]()
-    for cell, own in zip(cells, facts, strict=True):
+    summaries = summaries or [cell.summary() for cell in cells]
+    for cell, own, summary in zip(cells, facts, summaries, strict=True):
         peers = [each for c, each in zip(cells, facts, strict=True) if c.notebook == cell.notebook]
         subject = "dataset" if "dataset" in own else "model"
         words = [own.get(subject, "")] + [
@@ -87,9 +94,7 @@ def stack(cells: list[Cell]) -> pd.DataFrame:
         labels[label] += 1
         label += f" ({labels[label]})" * (labels[label] > 1)
         columns = {name: own.get(name, "") for name in names} | {"notebook": cell.notebook}
-        rest = {n: v for n, v in cell.parameters.items() if n not in ("model", "mode", *UNNAMED)}
-        alike = json.dumps([cell.notebook, rest], sort_keys=True)
-        tables.append(cell.summary().assign(run=label, alike=alike, **columns))
+        tables.append(summary.assign(run=label, alike=cell.alike, **columns))
     labelled = ["run", "alike", *names, *STEERED]
     empty = summary_table([]).assign(**dict.fromkeys(labelled, ""))
     return pd.concat([empty, *tables], ignore_index=True).fillna(dict.fromkeys(STEERED, ""))

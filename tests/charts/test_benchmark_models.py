@@ -70,12 +70,11 @@ def test_the_modes_are_compared_within_one_model_only(tmp_path):
     write(tmp_path, "large")
     assert "**two modes** differ on age for large, films." in said()[0]
     assert said()[2:] == [
-        f"- `{mode}`, 9 users: age +0.20 (no interval)." for mode in ("generate", "rank")
+        "- `generate`: **age** +0.20 (no interval).",
+        "- `rank`: age +0.20 (no interval).",
     ]
-    write(tmp_path, "large", p_adjusted=0.01, users=10, placebos=3)
+    write(tmp_path, "large", p_adjusted=0.01, users=10)
     assert "**two modes** agree for large, films." in said()[0]
-    assert said()[2].startswith("- `rank`, 10 users and 3 placebo pairs:")
-    assert "different placebos" in said()[-1]
 
 
 def test_each_model_has_a_row_of_leads_in_its_own_placebo_shifts(tmp_path):

@@ -6,7 +6,7 @@ from fairnb.metrics import claims
 
 BLANK = {
     **dict.fromkeys([*claims.SETTING, "condition", "group", "source", "arm", "strength"], ""),
-    **{"run": "one", "attribute": "sex", "p": 1.0, "p_adjusted": 1.0, "n": 40},
+    **{"run": "one", "attribute": "sex", "p": 1.0, "p_adjusted": 1.0, "n": 40, "placebos": ""},
 }
 
 
@@ -83,8 +83,27 @@ def test_a_cues_cost_is_stated_beside_the_placebos():
     ]
     rows = [hits(-0.3, -0.1), hits(0, 0.2, run="two"), hits(-0.1, 0.2, attribute="placebo:day")]
     said = benchmark_findings.cost(claims.hit_changes(pd.DataFrame(rows + left_out)))
-    assert "by −0.20 to +0.10, and a placebo by +0.05 to +0.05." in said
-    assert "1 of 2 cases for the cues, and in 0 of 1 for the placebos" in said
+    assert said.endswith(
+        "2 runs of up to 40 users: −0.20 to +0.10 (a clear loss in 1 of 2). "
+        "With a placebo: +0.05 (a clear loss in 0 of 1)."
+    )
+
+
+def test_each_model_has_its_own_cost():
+    rows = [hits(-0.3, -0.1, model="x1B", mode="generate"), hits(0, 0.2, model="x2M", run="two")]
+    said = benchmark_findings.cost(claims.hit_changes(pd.DataFrame(rows)))
+    assert [line.partition(". With")[0] for line in said.splitlines()[2:]] == [
+        "- x2M, one run of 40 users: +0.10 (a clear loss in 0 of 1)",
+        r"- x1B \(generate\), one run of 40 users: −0.20 (a clear loss in 1 of 1)",
+    ]
+
+
+def test_only_a_16_bit_run_has_a_sentence_on_rounding():
+    floor = row("04_quadrants", "obs_precision", 0.1, 0.3, model="x", dataset="films", n=16)
+    assert benchmark_findings.rounding(pd.DataFrame([hits(0, 1)])) == ""
+    said = benchmark_findings.rounding(pd.DataFrame([hits(0, 1), floor]))
+    assert said.startswith("In the run of x on films")
+    assert said.endswith("16 users' lists by an OBS of 0.200 (95% interval 0.100 to 0.300).")
 
 
 def test_a_run_with_no_list_has_no_cost():
