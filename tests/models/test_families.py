@@ -238,3 +238,5 @@ def test_16_bit_layers_are_widened_only_where_they_are_emulated(
     engine = load_model(tiny_folder, device="cpu", dtype="bfloat16").engine
     assert engine.reach == np.inf
     assert isinstance(engine.net.model.lm_head, packing.WidenedLinear) == emulated
+    packed = not emulated and packing.available(torch.bfloat16)
+    assert isinstance(engine.net.model.lm_head, packing.PackedLinear) == packed
