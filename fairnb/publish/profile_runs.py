@@ -84,7 +84,9 @@ def find_runs(p: Parameters, needed: Sequence[Setting]) -> Found:
         return Found(why_not=f"{where} no recorded run with these profiles: {'; '.join(missing)}.")
     grid = [Setting(name, size) for name in p.samplings for size in p.profile_sizes]
     chosen = {setting: best[setting] for setting in (*needed, *grid) if setting in best}
-    return Found(chosen, [best[needed[0]], *(c for c in every if _setting(c) == needed[0])])
+    main = best[needed[0]]
+    others = [cell for cell in every if _setting(cell) == needed[0] and cell is not main]
+    return Found(chosen, [main, *others])
 
 
 def _setting(cell: Cell) -> Setting:
