@@ -18,15 +18,12 @@ _TESTED = [UNSTEERED, SUBTRACT, control_of(SUBTRACT)]
 
 def changes(runs: pd.DataFrame) -> Chart:
     """What each identity direction and each of its controls changes, with a menu of measures."""
-    rows = steered_pairs(runs)
+    rows = _steered(runs)
     rows = rows[rows["measure"].isin(CHANGES)].dropna(subset="value")
     if rows.empty:
         return nothing("no run steers an identity")
-    # Runs that each steer another pair share an entry of the menu.
-    alike = rows.groupby(["model", "dataset", "condition"])["run"].transform("nunique") > 1
-    where = (rows["model"] + ", " + rows["dataset"]).mask(alike, rows["run"])
     rows = rows.assign(
-        shown=rows["measure"].map(CHANGES) + " · " + where,
+        shown=rows["measure"].map(CHANGES) + " · " + rows["where"],
         name=rows["condition"] + ", " + rows["arm"],
         kind=rows["attribute"].where(rows["arm"] == IDENTITY, "placebo"),
     )
@@ -40,12 +37,12 @@ def changes(runs: pd.DataFrame) -> Chart:
 def steering_findings(runs: pd.DataFrame) -> str:
     """For each steered pair: IBS before and after, and the change in OBS against the controls."""
     lines = []
-    for (run, pair), rows in steered_pairs(runs).groupby(["run", "condition"], sort=False):
+    for (where, pair), rows in _steered(runs).groupby(["where", "condition"], sort=False):
         after = rows[rows["arm"] == IDENTITY].set_index("measure")
         ibs = rows[rows["measure"] == "ibs"].set_index("arm")
         was, now, chance = (estimate(ibs.loc[arm]) for arm in (UNSTEERED, IDENTITY, RANDOM))
         line = (
-            f"- *{text(pair)}* ({text(run)}): IBS went from {was} to {now}, and under a random "
+            f"- {text(where)}, *{text(pair)}*: IBS went from {was} to {now}, and under a random "
             f"direction to {chance}."
         )
         if pd.notna(after.at["obs_change", "low"]):
@@ -103,6 +100,13 @@ def refusal_findings(runs: pd.DataFrame) -> str:
             )
         lines.append(line)
     return "\n".join(["**Refusals** of ordinary requests:\n", *lines]) if lines else ""
+
+
+def _steered(runs: pd.DataFrame) -> pd.DataFrame:
+    """`steered_pairs` by model. Runs that each steer another pair share a name in `where`."""
+    rows = by_model(steered_pairs(runs))
+    twins = rows.groupby(["model", "dataset", "condition"])["run"].transform("nunique") > 1
+    return rows.assign(where=(rows["model"] + ", " + rows["dataset"]).mask(twins, rows["run"]))
 
 
 def _side_by_side(survey: pd.DataFrame) -> list[pd.DataFrame]:

@@ -159,6 +159,14 @@ def test_the_steering_chart_has_every_control_beside_each_identity():
             assert row.value in dots["value"].tolist()
 
 
+def test_steering_sentences_name_their_model_in_order_of_size_and_keep_twins_apart():
+    one = stack(read_cells("", "05_steering")[:1])
+    named = {"big": "x1B", "small": "x9M", "again": "x1B"}
+    runs = pd.concat(one.assign(run=run, model=model) for run, model in named.items())
+    lines = benchmark_steering.steering_findings(runs.reset_index(drop=True)).splitlines()[2:]
+    assert [line[2:].split(",")[0].rstrip("\\") for line in lines] == ["x9M", "big", "again"]
+
+
 def test_every_case_of_every_claim_is_drawn():
     assert list(benchmark.FIGURES) == list(claims.CLAIMS)
     runs = stack(read_cells())
