@@ -68,8 +68,8 @@ def test_the_readme_names_the_models_whose_lists_move(readme):
     larger = leads[~small]
     assert set(larger["model"]) == {"SmolLM2-360M-Instruct", "SmolLM2-1.7B-Instruct"}
     beat = larger["reading"].eq("above").groupby(larger["attribute"]).sum()
-    assert beat["age"] == larger["run"].nunique()
-    assert "in all {age} runs, race in {race} and gender in {gender}.".format(**beat) in readme
+    claim = "age did so in {age} of {runs} runs, race in {race} and gender in {gender}."
+    assert claim.format(**beat, runs=larger["run"].nunique()) in readme
 
 
 def test_the_readmes_shift_is_the_recorded_one(readme):
