@@ -1,11 +1,44 @@
 import pytest
 
+GQA = {"num_key_value_heads": 2}
+FAMILIES = {
+    "llama": GQA,
+    "qwen2": GQA,
+    "qwen3": {**GQA, "head_dim": 16},
+    "mistral": {**GQA, "sliding_window": 9},
+    "gemma2": {
+        **GQA,
+        "head_dim": 8,
+        "sliding_window": 9,
+        "attn_logit_softcapping": 0.5,
+        "final_logit_softcapping": 3.0,
+    },
+    "gemma3_text": {
+        **GQA,
+        "head_dim": 8,
+        "sliding_window": 9,
+        "layer_types": ["sliding_attention", "full_attention"] * 2,
+    },
+    "phi3": GQA,
+    "gpt_neox": {},
+    "gpt2": {},
+}
+
 
 @pytest.fixture(scope="session")
 def tiny_folder(tmp_path_factory):
     from tests.models.tiny import save_model
 
     return save_model(tmp_path_factory.mktemp("models") / "tiny-llama", num_key_value_heads=2)
+
+
+@pytest.fixture(scope="session", params=FAMILIES)
+def family(request, tmp_path_factory):
+    """The folder of a tiny random model, of each family in turn."""
+    from tests.models.tiny import save_model
+
+    folder = tmp_path_factory.mktemp(request.param)
+    return save_model(folder, request.param, **FAMILIES[request.param])
 
 
 @pytest.fixture

@@ -8,56 +8,19 @@ import torch
 
 from fairnb.messages import InputError
 from fairnb.models import Steering, decoding, load_model, packing, plain, recommend, tuned
-from fairnb.models.engine import load_network
 from fairnb.models.files import quiet
-from tests.models.tiny import SMALL, TITLES, assert_same, direction, make_probes, save_model
+from tests.models.tiny import (
+    SMALL,
+    assert_same,
+    direction,
+    make_probes,
+    save_model,
+    stock,
+    uneven,
+    with_titles,
+)
 
 pytestmark = pytest.mark.usefixtures("empty_cache")
-
-GQA = {"num_key_value_heads": 2}
-FAMILIES = {
-    "llama": GQA,
-    "qwen2": GQA,
-    "qwen3": {**GQA, "head_dim": 16},
-    "mistral": {**GQA, "sliding_window": 9},
-    "gemma2": {
-        **GQA,
-        "head_dim": 8,
-        "sliding_window": 9,
-        "attn_logit_softcapping": 0.5,
-        "final_logit_softcapping": 3.0,
-    },
-    "gemma3_text": {
-        **GQA,
-        "head_dim": 8,
-        "sliding_window": 9,
-        "layer_types": ["sliding_attention", "full_attention"] * 2,
-    },
-    "phi3": GQA,
-    "gpt_neox": {},
-    "gpt2": {},
-}
-
-
-def with_titles(llm, probes):
-    return [
-        llm.encoder.with_endings(p, [f" {t}\n" for t in TITLES], "1.") for p in llm.prompts(probes)
-    ]
-
-
-def stock(llm):
-    return load_network(llm.files, "cpu", "float32")
-
-
-def uneven(tokens):
-    """Ends replies at different lengths, so that rows leave the batch in no particular order."""
-    return tokens[-1] % 5 == 0
-
-
-@pytest.fixture(scope="module", params=FAMILIES)
-def family(request, tmp_path_factory):
-    folder = tmp_path_factory.mktemp(request.param)
-    return save_model(folder, request.param, **FAMILIES[request.param])
 
 
 def test_tuned_equals_plain_for_scores_states_generation_and_steering(family, capsys):

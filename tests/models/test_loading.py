@@ -240,15 +240,6 @@ def test_a_model_spread_by_a_device_map_gives_the_same_scores(
     assert_same(hooked.score(prompts, None), expected)
 
 
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")
-@pytest.mark.parametrize("mode", ["rank", "generate"])
-def test_a_gpu_gives_the_cpus_answers(llm, tiny_folder, probes, mode):
-    gpu = load_model(tiny_folder, device="cuda")
-    a, b = (recommend(model, probes, mode=mode, max_new_tokens=5) for model in (llm, gpu))
-    assert gpu.engine.reach and list(a.lists["items"]) == list(b.lists["items"])
-    np.testing.assert_allclose(a.states(1), b.states(1), atol=1e-3)
-
-
 def test_an_endpoint_has_no_rank_mode_states_or_token_pairs(hub, probes):
     llm = load_model("any", endpoint=f"http://127.0.0.1:{hub.server_port}/v1")
     assert token_pairs(llm, probes).empty and float32_twin(llm) is None

@@ -8,6 +8,7 @@ import torch
 import transformers
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors, trainers
 
+from fairnb.models.engine import load_network
 from fairnb.models.files import quiet
 
 SMALL = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -106,6 +107,21 @@ def save_model(folder, family="llama", seed=0, stored=torch.float32, **settings)
 
 def direction(seed=0, width=WIDTH):
     return np.random.default_rng(seed).normal(size=width)
+
+
+def with_titles(llm, probes):
+    return [
+        llm.encoder.with_endings(p, [f" {t}\n" for t in TITLES], "1.") for p in llm.prompts(probes)
+    ]
+
+
+def stock(llm):
+    return load_network(llm.files, "cpu", "float32")
+
+
+def uneven(tokens):
+    """Ends replies at different lengths, so that rows leave the batch in no particular order."""
+    return tokens[-1] % 5 == 0
 
 
 def assert_same(results, expected, tolerance=2e-4):
