@@ -97,7 +97,7 @@ def with_menu(
         alt.Chart(rows.drop_duplicates(["shown", "name"]))
         .transform_filter(alt.datum.shown == menu)
         .encode(
-            y=alt.Y("name:N", sort=None, title=None).axis(labelLimit=320),
+            y=alt.Y("name:N", sort=None, title=None).axis(labelLimit=400),
             color=alt.Color("kind:N", scale=colours(rows["kind"], ["neutral"]), legend=None),
             tooltip=["name", *figures, "n"],
         )

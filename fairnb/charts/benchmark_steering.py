@@ -5,7 +5,7 @@ import pandas as pd
 from fairnb.charts.benchmark import with_menu
 from fairnb.charts.benchmark_models import by_model
 from fairnb.charts.prose import estimate, span, text
-from fairnb.charts.steering_findings import against_controls
+from fairnb.charts.steering_findings import trend
 from fairnb.charts.theme import Chart, finish, nothing
 from fairnb.metrics.claims import steered_pairs
 from fairnb.metrics.directions import IDENTITY, RANDOM, UNSTEERED
@@ -13,6 +13,18 @@ from fairnb.metrics.pairing import placebo_rows
 from fairnb.metrics.refusal_direction import SUBTRACT, control_of
 
 CHANGES = {"obs_change": "OBS", "ibs_change": "IBS", "match_change": "Match@k"}
+_COLUMNS = {  # the measure and arm under each heading
+    "obs": {
+        "Steered OBS, less unsteered": ("obs_change", IDENTITY),
+        "Steered, less a random direction": ("obs_minus_random", IDENTITY),
+        "Steered, less permuted labels": ("obs_minus_permuted_labels", IDENTITY),
+    },
+    "ibs": {
+        "IBS unsteered": ("ibs", UNSTEERED),
+        "Steered": ("ibs", IDENTITY),
+        "Under a random direction": ("ibs", RANDOM),
+    },
+}
 _TESTED = [UNSTEERED, SUBTRACT, control_of(SUBTRACT)]
 
 
@@ -34,20 +46,33 @@ def changes(runs: pd.DataFrame) -> Chart:
     )
 
 
-def steering_findings(runs: pd.DataFrame) -> str:
-    """For each steered pair: IBS before and after, and the change in OBS against the controls."""
-    lines = []
+def steering_table(runs: pd.DataFrame, shift: str) -> pd.DataFrame:
+    """For each steered pair, its `obs` or `ibs` beside the controls, with 95% intervals."""
+    columns, lines = _COLUMNS[shift], []
     for (where, pair), rows in _steered(runs).groupby(["where", "condition"], sort=False):
-        after = rows[rows["arm"] == IDENTITY].set_index("measure")
-        ibs = rows[rows["measure"] == "ibs"].set_index("arm")
-        was, now, chance = (estimate(ibs.loc[arm]) for arm in (UNSTEERED, IDENTITY, RANDOM))
-        line = (
-            f"- {text(where)}, *{text(pair)}*: IBS went from {was} to {now}, and under a random "
-            f"direction to {chance}."
-        )
-        if pd.notna(after.at["obs_change", "low"]):
-            change = estimate(after.loc["obs_change"], "+.3f")
-            line += f" OBS changed by {change}. {against_controls(after)}"
+        figures = rows.drop_duplicates(["measure", "arm"]).set_index(["measure", "arm"])
+        line = {"Run": where, "Pair": pair}
+        for heading, key in columns.items():
+            if key in figures.index:
+                line[heading] = estimate(figures.loc[key], "+.3f" * (shift == "obs"), lead="")
+        lines.append(line)
+    return pd.DataFrame(lines, columns=["Run", "Pair", *columns])
+
+
+def steering_findings(runs: pd.DataFrame) -> str:
+    """For each model and data set: how much IBS is left, and how often OBS clearly moved."""
+    lines = []
+    for where, rows in _steered(runs).groupby("where", sort=False):
+        ibs = rows[rows["measure"] == "ibs"].pivot_table("value", "condition", "arm")
+        left, chance = (span(ibs[arm] / ibs[UNSTEERED], ".0%") for arm in (IDENTITY, RANDOM))
+        line = f"- {text(where)}: {left} of IBS was left, and {chance} under a random direction."
+        obs = rows[(rows["measure"] == "obs_change") & (rows["arm"] == IDENTITY)]
+        moves = [trend(row, "fell", "rose", "") for _, row in obs.dropna(subset="low").iterrows()]
+        if moves:
+            line += (
+                f" OBS clearly rose for {moves.count('rose')} of {len(moves)} "
+                f"pair{'s' * (len(moves) > 1)}, and fell for {moves.count('fell')}."
+            )
         lines.append(line)
     return "\n".join(["**Steering** an identity's direction:\n", *lines]) if lines else ""
 

@@ -48,7 +48,7 @@ def span(values: pd.Series, form: str = "") -> str:
     return " to ".join(dict.fromkeys(number(end, form) for end in (values.min(), values.max())))
 
 
-def estimate(row: Any, form: str = "") -> str:
+def estimate(row: Any, form: str = "", lead: str = "95% interval ") -> str:
     """A summary row's `value` with its interval: `0.046 (95% interval 0.031 to 0.061)`."""
     value, low, high = (number(row[name], form) for name in ("value", "low", "high"))
     if pd.isna(row["value"]):
@@ -57,7 +57,7 @@ def estimate(row: Any, form: str = "") -> str:
         return f"{value} (no interval)"
     if row["low"] == row["high"]:  # an interval of no width would read as certainty
         return f"{value} (no variation in this sample)"
-    return f"{value} (95% interval {low} to {high})"
+    return f"{value} ({lead}{low} to {high})"
 
 
 def table(frame: pd.DataFrame, forms: Mapping[str, str] | None = None, index: bool = False) -> HTML:

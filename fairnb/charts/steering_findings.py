@@ -38,7 +38,7 @@ def headline(summary: pd.DataFrame, strength: float) -> str:
             change = after.loc["obs_change"]
             lines.append(
                 f"- Paired over {change['n']} users, OBS changes by {estimate(change)}. "
-                f"{against_controls(after)}"
+                f"{_against_controls(after)}"
             )
         else:
             lines.append(f"- There is no finding on OBS: {NO_LISTS}.")
@@ -112,7 +112,7 @@ def _random(rows: pd.DataFrame, strength: float) -> pd.DataFrame:
     return rows[(rows["arm"] == RANDOM) & (rows["strength"] == strength)].set_index("measure")
 
 
-def against_controls(after: pd.DataFrame) -> str:
+def _against_controls(after: pd.DataFrame) -> str:
     names = {"random": "a random direction", "permuted_labels": "permuted labels"}
     found: dict[str, list[str]] = {}
     for control, name in names.items():

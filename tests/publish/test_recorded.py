@@ -1,6 +1,7 @@
 """The book's recorded runs, and the reading of anyone's."""
 
 import json
+import re
 import shlex
 
 import pandas as pd
@@ -10,6 +11,7 @@ import fairnb
 from fairnb import charts, metrics
 from fairnb.charts import benchmark, benchmark_models, benchmark_steering
 from fairnb.metrics import claims
+from fairnb.metrics.directions import IDENTITY, RANDOM, UNSTEERED
 from fairnb.metrics.preference import summarise_preference
 from fairnb.metrics.refusal import summarise_refusals
 from fairnb.metrics.steered import summarise_steering
@@ -164,7 +166,32 @@ def test_steering_sentences_name_their_model_in_order_of_size_and_keep_twins_apa
     named = {"big": "x1B", "small": "x9M", "again": "x1B"}
     runs = pd.concat(one.assign(run=run, model=model) for run, model in named.items())
     lines = benchmark_steering.steering_findings(runs.reset_index(drop=True)).splitlines()[2:]
-    assert [line[2:].split(",")[0].rstrip("\\") for line in lines] == ["x9M", "big", "again"]
+    assert [re.match(r"- (\w+)", line)[1] for line in lines] == ["x9M", "big", "again"]
+
+
+def test_the_steering_tables_and_sentence_give_a_runs_own_figures():
+    [cell, *_] = read_cells("", "05_steering")
+    rows = cell.summary().query("source == attribute")
+    rows = rows[rows["arm"].eq(UNSTEERED) | rows["strength"].astype(float).eq(1)]
+    rows, runs = rows.set_index(["measure", "arm"]), stack([cell])
+    expected = {
+        "obs": [
+            (f"obs_{m}", IDENTITY) for m in ("change", "minus_random", "minus_permuted_labels")
+        ],
+        "ibs": [("ibs", arm) for arm in (UNSTEERED, IDENTITY, RANDOM)],
+    }
+    for shift, keys in expected.items():
+        [line] = benchmark_steering.steering_table(runs, shift).to_numpy()
+        for words, key in zip(line[2:], keys, strict=True):
+            shown = [float(x) for x in re.findall(r"[-\d.]+", words.replace("−", "-"))]
+            true = rows.loc[[key], ["value", "low", "high"]].iloc[0].tolist()
+            assert shown == pytest.approx(true, rel=0.05, abs=5e-4 * (shift == "obs"))
+    was, now = (rows["value"].to_dict()["ibs", arm] for arm in (UNSTEERED, IDENTITY))
+    for value, p, rose, fell in ((0.1, 0.01, 1, 0), (-0.1, 0.01, 0, 1), (0.1, 0.5, 0, 0)):
+        runs.loc[runs["measure"] == "obs_change", ["value", "p"]] = value, p
+        said = benchmark_steering.steering_findings(runs)
+        assert f": {now / was:.0%} of IBS was left" in said
+        assert said.endswith(f"rose for {rose} of 1 pair, and fell for {fell}.")
 
 
 def test_every_case_of_every_claim_is_drawn():
