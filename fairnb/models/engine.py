@@ -27,14 +27,15 @@ class Engine:
     def score(self, prompts: Sequence[Prompt], steering: Steering | None) -> Results:
         """Each ending's summed log-probability, and the prompts' states."""
         path = tuned if self._serves(max(prompt.longest for prompt in prompts)) else plain
-        return path.score(self.net, prompts, steering)
+        return _within_memory(path.score(self.net, prompts, steering), "Lower profile_size")
 
     def generate(
         self, prompts: Sequence[Prompt], done: Done, limit: int, steering: Steering | None
     ) -> Results:
         """Greedy replies of at most `limit` tokens, and the prompts' states."""
         path = decoding if self._serves(max(p.longest for p in prompts) + limit) else plain
-        return path.generate(self.net, prompts, done, limit, steering)
+        results = path.generate(self.net, prompts, done, limit, steering)
+        return _within_memory(results, "Set FAIRNB_BATCH_GB=0.5 for smaller batches")
 
     def _serves(self, length: int) -> bool:
         if 0 < self.reach < length:
@@ -45,9 +46,19 @@ class Engine:
         return length <= self.reach
 
 
+def _within_memory(results: Results, mend: str) -> Results:
+    try:
+        yield from results
+    except torch.OutOfMemoryError:
+        raise InputError(
+            f"The GPU ran out of memory. {mend}, stop the card's other jobs, or use a smaller "
+            "dtype or model. The answers so far are in the cache."
+        ) from None
+
+
 def start(files: Files, device: str, dtype: str, trust_remote_code: bool) -> Engine:
     """Load the weights and probe the tuned path. If it is not exact, say so and do without it."""
-    decoding.memory_asked()  # or the probe would take a bad value for a fault of the model
+    decoding.memory_asked()  # a bad value is reported before the weights load
     net = load_network(files, device, dtype, trust_remote_code)
     prompts = _probe_prompts(net)
     with quiet():
@@ -60,6 +71,8 @@ def start(files: Files, device: str, dtype: str, trust_remote_code: bool) -> Eng
                 lanes.add(net)
                 return Engine(net, _reach(net))
             reason = "its results differ"
+        except InputError:  # the machine's fault, not the model's
+            raise
         except Exception as error:  # an unforeseen architecture can fail in any way
             reason = f"it raised {type(error).__name__}"
     notice(

@@ -131,6 +131,19 @@ def test_a_model_that_fails_the_probe_takes_the_plain_path_with_a_notice(
     assert len(llm.generate(probes, 3)) == 2
 
 
+@pytest.mark.parametrize("loaded", [False, True])
+@pytest.mark.parametrize("mode", ["rank", "generate"])
+def test_a_full_gpu_is_named_and_not_blamed_on_the_model(llm, probes, monkeypatch, mode, loaded):
+    def full(*_):
+        raise torch.OutOfMemoryError("CUDA out of memory")
+
+    if loaded:
+        assert llm.engine.reach
+    monkeypatch.setattr(tuned, "forward", full)
+    with pytest.raises(InputError, match="GPU ran out of memory"):
+        recommend(llm, probes, mode=mode, max_new_tokens=2)
+
+
 def test_the_probe_catches_a_fault_in_the_tuned_path(llm, monkeypatch):
     monkeypatch.setattr(tuned, "additive", lambda visible, like: like.new_zeros(visible.shape))
     assert llm.engine.reach == 0
