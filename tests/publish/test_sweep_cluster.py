@@ -75,6 +75,7 @@ def cluster(new_book, tmp_path_factory):
 
 
 def busy(workers):
+    """Those with a child process. A worker that is starting up may have one too, for a moment."""
     return [worker for worker in workers if worker.poll() is None and family(worker)]
 
 
@@ -128,9 +129,10 @@ def test_ctrl_c_frees_a_clusters_workers(sweep, start, cluster):
     sweep.grid("seed: [1]")
     (sweep.root / "hold-1").touch()
     running = start("--scheduler", address)
-    wait_until(lambda: busy(workers))
+    wait_until(lambda: sweep.started() and busy(workers))
     running.send_signal(signal.SIGINT)
-    assert running.wait(60) == 130
+    output = running.communicate(timeout=60)[0]
+    assert running.returncode == 130, output
     wait_until(lambda: not busy(workers), 30)
     assert [worker.poll() for worker in workers] == [None, None]
 
@@ -156,7 +158,7 @@ def test_a_lost_scheduler_ends_the_sweep_with_one_message(sweep, start, cluster)
     address, scheduler, workers = cluster
     (sweep.root / "hold-1").touch()
     running = start("--scheduler", address, DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT="2s")
-    wait_until(lambda: busy(workers))
+    wait_until(lambda: sweep.started() and busy(workers))
     scheduler.kill()
     output = running.communicate(timeout=60)[0]
     assert running.returncode == 1, output
