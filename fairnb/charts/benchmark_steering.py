@@ -50,7 +50,7 @@ def steering_table(runs: pd.DataFrame, shift: str) -> pd.DataFrame:
     """For each steered pair, its `obs` or `ibs` beside the controls, with 95% intervals."""
     columns, lines = _COLUMNS[shift], []
     for (where, pair), rows in _steered(runs).groupby(["where", "condition"], sort=False):
-        figures = rows.drop_duplicates(["measure", "arm"]).set_index(["measure", "arm"])
+        figures = rows.set_index(["measure", "arm"])
         line = {"Run": where, "Pair": pair}
         for heading, key in columns.items():
             if key in figures.index:
