@@ -51,4 +51,7 @@ def progress(total: int, description: str, unit: str = "prompt") -> Any:
     """A tqdm bar with time left, to use in a `with` block. It is silent when there is no work."""
     from tqdm.auto import tqdm
 
-    return tqdm(total=total, desc=description, unit=unit, disable=total == 0, smoothing=0.1)
+    # A batch's answers come in a burst, so the time left goes by the mean speed, not the latest.
+    return tqdm(
+        total=total, desc=description, unit=unit, disable=not total, smoothing=0, miniters=1
+    )
