@@ -47,6 +47,12 @@ def test_a_recorded_run_is_a_cell_of_a_committed_grid(cell):
     assert shlex.split(cell.manifest["command"]) == commands[cell.folder.name]
 
 
+def test_every_cell_of_the_books_grids_is_recorded():
+    grids = data_file("sweeps").glob("*.yml")
+    planned = {(grid.stem, cell.name) for grid in grids for cell in plan_cells(read_grid(grid))}
+    assert planned == {(cell.study, cell.folder.name) for cell in read_cells()}
+
+
 def test_the_recorded_runs_are_small_and_hold_no_history():
     cells = read_cells()
     assert cells
