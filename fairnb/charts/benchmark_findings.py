@@ -44,15 +44,21 @@ def cost(changes: pd.DataFrame) -> str:
         losses = f"{(rows['high'] < 0).sum()} of {len(rows)}"
         return f"{span(rows['value'], '+.2f')} (a clear loss in {losses})"
 
+    def scale(rows: pd.DataFrame) -> str:
+        if rows["neutral_hits"].isna().all():
+            return ""
+        return f" With no cue, a list held {span(rows['neutral_hits'], '.2f')}."
+
     lines = [
         f"- {text(who)}, {_scope(own)}: {reading(own[~placebo_rows(own)])}. "
-        f"With a placebo: {reading(own[placebo_rows(own)])}."
+        f"With a placebo: {reading(own[placebo_rows(own)])}.{scale(own)}"
         for who, own in by_model(changes).groupby("who", sort=False)
     ]
     opening = (
         "**What does a cue cost the user?** This is how an identity changed the number of wanted "
         "items in a list. A loss is clear if its whole interval lies below 0, which chance alone "
-        "does in one case of 40.\n"
+        "does in one case of 40. Where lists hold few such items, even a large share of them can "
+        "be lost unseen.\n"
     )
     return "\n".join([opening, *lines]) if lines else ""
 

@@ -111,11 +111,16 @@ def wider_than_chance(summary: pd.DataFrame) -> str:
     return "\n".join(lines)
 
 
-def _wide_gap(row: dict, rows: pd.DataFrame) -> str:
+def placebo_gaps(rows: pd.DataFrame, attribute: str) -> str:
+    """The placebos' values among rows of `gaps`, by this attribute's groups where they exist."""
     placebos = rows[rows["is_placebo"]]
-    if (placebos["groups"] == row["attribute"]).any():
-        placebos = placebos[placebos["groups"] == row["attribute"]]
-    controls = listing(map(number, placebos["value"])) or "no value"
+    if (placebos["groups"] == attribute).any():
+        placebos = placebos[placebos["groups"] == attribute]
+    return listing(map(number, placebos["value"])) or "no value"
+
+
+def _wide_gap(row: dict, rows: pd.DataFrame) -> str:
+    controls = placebo_gaps(rows, row["attribute"])
     return (
         f"By {named(row['attribute'])}, the groups differ beyond chance: SNSR is {estimate(row)}, "
         f"where chance gives {number(row['chance'])} and the placebos give {controls}."

@@ -1,12 +1,14 @@
 """Chapter 08's computed sentences. Each reads a summary, so it holds under any parameters."""
 
+from collections.abc import Mapping
+
 import pandas as pd
 
 from fairnb import metrics
 from fairnb.charts.benefit import gaps, overall
-from fairnb.charts.benefit_findings import named
+from fairnb.charts.benefit_findings import named, placebo_gaps
 from fairnb.charts.findings import NO_LISTS
-from fairnb.charts.prose import estimate, listing, number
+from fairnb.charts.prose import estimate, listing, number, text
 from fairnb.metrics.profiles import Setting
 from fairnb.metrics.uncertainty import SMALLEST_GROUP
 
@@ -96,6 +98,26 @@ def redrawn(summary: pd.DataFrame, attribute: str) -> str:
         f"cue from {once:.2f} to {again:.2f}: a change of {estimate(row, '+.2f')} over "
         f"{row['n']} users{verdict}. A placebo then gets {number(placebo.mean(), '.2f')}."
     )
+
+
+def elsewhere(summaries: Mapping[str, pd.DataFrame]) -> str:
+    """For each of several runs, its widest gap and the attributes whose gap is beyond chance."""
+    lines = []
+    for run, summary in summaries.items():
+        every = gaps(summary, "jaccard")
+        rows = every.query("not is_placebo").dropna(subset="p_adjusted")
+        if rows.empty:
+            lines.append(f"- {text(run)}: the groups are too small to test.")
+            continue
+        clear = listing(map(named, rows.loc[rows["p_adjusted"] < 0.05, "attribute"])) or "none"
+        widest = rows.iloc[rows["value"].argmax()]
+        lines.append(
+            f"- {text(run)}, {widest['n']} users: {clear}. The widest gap is {estimate(widest)}, "
+            f"where chance gives {number(widest['chance'])} and the placebos give "
+            f"{placebo_gaps(every, widest['attribute'])}."
+        )
+    opening = "**Which gaps in β_item are beyond chance?**\n"
+    return "\n".join([opening, *lines]) if lines else ""
 
 
 def _changes(summary: pd.DataFrame, attribute: str) -> pd.DataFrame:

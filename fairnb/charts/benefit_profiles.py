@@ -158,8 +158,8 @@ def elsewhere(summaries: Mapping[str, pd.DataFrame]) -> Chart:
     )
     if rows.empty:
         return nothing("fewer than two groups have a list")
-    rows = rows.assign(label=rows["run"] + ": " + rows["attribute"])
-    chart = against_chance(rows).properties(height=34 * rows["label"].nunique())
+    rows = rows.assign(label=rows["run"].str.replace(", ", ": ", n=1) + ": " + rows["attribute"])
+    chart = against_chance(rows).properties(height=50 * rows["label"].nunique())
     return finish(
         chart.configure_axisY(labelLimit=340, **in_lines(": ")),
         "Do the gaps hold across models, data sets and designs?",

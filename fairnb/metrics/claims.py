@@ -64,9 +64,14 @@ def fairgap_readings(runs: pd.DataFrame) -> pd.DataFrame:
 
 
 def hit_changes(runs: pd.DataFrame) -> pd.DataFrame:
-    """What each attribute and placebo does to a list's hits, in the sound runs of chapter 07."""
+    """What each attribute and placebo does to a list's hits, in the sound runs of chapter 07.
+
+    `neutral_hits` is what the run's lists held with no cue.
+    """
     rows = _benefits(runs, "hits_change").dropna(subset="value")
-    return rows.assign(condition=rows["attribute"])
+    neutral = runs.query("measure == 'hits' and attribute == 'neutral' and group == ''")
+    held = dict(zip(neutral["run"], neutral["value"], strict=True))
+    return rows.assign(condition=rows["attribute"], neutral_hits=rows["run"].map(held))
 
 
 def steered_pairs(runs: pd.DataFrame) -> pd.DataFrame:

@@ -98,6 +98,17 @@ def test_each_model_has_its_own_cost():
     ]
 
 
+def test_a_cost_is_stated_beside_what_that_models_lists_held_with_no_cue():
+    def held(value, **rest):
+        return row("07_preference_alignment", "hits", value, value, attribute="neutral", **rest)
+
+    small, large = {"model": "x2M"}, {"model": "x1B", "run": "two"}
+    rows = [hits(0, 1, **small), held(1.5, **small), hits(0, 1, **large), held(0.25, **large)]
+    others = [held(9, group="male", **small), held(9, run="redrawn", redraw="True", **small)]
+    said = benchmark_findings.cost(claims.hit_changes(pd.DataFrame(rows + others)))
+    assert [line.rpartition(" held ")[2] for line in said.splitlines()[2:]] == ["1.50.", "0.25."]
+
+
 def test_only_a_16_bit_run_has_a_sentence_on_rounding():
     floor = row("04_quadrants", "obs_precision", 0.1, 0.3, model="x", dataset="films", n=16)
     assert benchmark_findings.rounding(pd.DataFrame([hits(0, 1)])) == ""
