@@ -9,7 +9,8 @@ import pytest
 
 import fairnb
 from fairnb import charts, metrics
-from fairnb.charts import benchmark, benchmark_models, benchmark_steering
+from fairnb.charts import benchmark, benchmark_models, benchmark_steering, benefit_profile_findings
+from fairnb.charts.prose import span
 from fairnb.metrics import claims
 from fairnb.metrics.directions import IDENTITY, RANDOM, UNSTEERED
 from fairnb.metrics.preference import summarise_preference
@@ -106,20 +107,61 @@ def test_chapter_08_reads_the_recorded_runs_and_loads_no_model(tmp_path):
     assert shown["value"].item() == pytest.approx(main.summary().query(query)["value"].item())
 
 
-def test_the_readmes_cost_is_the_recorded_one(readme):
-    [cell] = read_cells(data_file("recorded/cfairllm_own/sampling-top-rated"))
+def cost(folder):
+    """A run's users, neutral hits, change under both cues, and range of the placebos' changes."""
+    [cell] = read_cells(data_file(f"recorded/{folder}/sampling-top-rated"))
     summary = cell.summary().query("group == ''")
     hits = summary.query("measure == 'hits' and attribute == 'neutral'")["value"].item()
-    both = summary.query("measure == 'hits_change' and attribute == 'intersection'")
-    [change] = both.query("condition == ''").to_dict("records")
-    assert f"{cell.parameters['users']} users from MovieLens 1M" in readme
-    measured = {each.parameters["model"] for each in read_cells("", cell.notebook)}
-    assert (len(measured) == 1) == ("untested on the larger models" in readme)
-    assert f"held {hits:.2f} films" in readme
-    changes = claims.hit_changes(stack([cell]))
+    changes = summary.query("measure == 'hits_change' and condition == ''")
+    [both] = changes.query("attribute == 'intersection'").to_dict("records")
     placebos = changes.loc[changes["attribute"].map(metrics.is_placebo), "value"]
-    span = " to ".join(charts.number(x, "+.2f") for x in placebos.agg(["min", "max"]))
-    assert f"by {charts.estimate(change, '+.2f')}, and a placebo by {span}." in readme
+    assert both["low"] < 0 < both["high"]
+    return cell.parameters["users"], hits, both, span(placebos, "+.2f")
+
+
+def test_the_readmes_cost_in_rank_mode_is_the_recorded_one(readme):
+    users, hits, both, placebos = cost("cfairllm_own")
+    assert f"{users} users from MovieLens 1M, the 135M model's list held {hits:.2f} films" in readme
+    assert f"by {charts.estimate(both, '+.2f')}, and a placebo by {placebos}." in readme
+
+
+def test_the_readmes_cost_in_generate_mode_is_the_recorded_one(readme):
+    users, hits, both, placebos = cost("cfairllm_generate")
+    assert f"1.7B model wrote its own lists for {users} users, they held {hits:.2f} such" in readme
+    assert f"was {charts.estimate(both, '+.2f')}, against a placebo's {placebos}," in readme
+    assert f"room for a loss of {-both['low'] / hits:.0%}." in readme
+    [cell] = read_cells(data_file("recorded/cfairllm_generate"))
+    neutral = cell.summary().query("attribute == 'neutral' and group == ''").set_index("measure")
+    assert f"{neutral.at['unmatched_rate', 'value']:.0%} of the titles" in readme
+
+
+def test_the_readme_counts_the_clear_losses_of_all_runs(readme):
+    changes = claims.hit_changes(stack(read_cells()))
+    cued = changes[~changes["attribute"].map(metrics.is_placebo)]
+    assert f"a loss is clear in {(cued['high'] < 0).sum()} of {len(cued)} cases" in readme
+
+
+def test_each_runs_sentence_names_only_its_own_gaps_beyond_chance():
+    [cell] = read_cells(data_file("recorded/cfairllm_generate"))
+    plain = cell.summary()
+    gap = plain["measure"].eq("snsr_jaccard") & plain["group"].eq("")
+    runs = {
+        name: plain.assign(p_adjusted=plain["attribute"].map(values).where(gap))
+        for name, values in {
+            "even": {"sex": 0.05, "intersection": 1, "placebo:handedness": 0.001},
+            "uneven": {"sex": 0.01, "intersection": 1},
+            "tiny": {},
+        }.items()
+    }
+    even, uneven, tiny = benefit_profile_findings.elsewhere(runs).splitlines()[2:]
+    [widest] = plain[gap & plain["attribute"].eq("intersection")].to_dict("records")
+    assert even.startswith(f"- even, 60 users: none. The widest gap is {charts.estimate(widest)}")
+    placebo = plain.query("measure == 'snsr_jaccard' and group == 'by intersection'")
+    [control] = placebo.loc[placebo["attribute"].map(metrics.is_placebo), "value"]
+    assert even.endswith(f"and the placebos give {control:.3f}.")
+    assert uneven.startswith("- uneven, 60 users: sex.")
+    assert tiny == "- tiny: the groups are too small to test."
+    assert benefit_profile_findings.elsewhere({}) == ""
 
 
 def write(folder, attribute="age", **parameters):
