@@ -5,6 +5,7 @@ import pandas as pd
 from fairnb.charts.benefit import NAMES, cues_in_order, gaps, overall
 from fairnb.charts.findings import NO_LISTS
 from fairnb.charts.prose import estimate, listing, number, text
+from fairnb.metrics.uncertainty import ALPHA
 
 # What a cue does when its value lies below, and above, every placebo's.
 READINGS = {
@@ -45,7 +46,7 @@ def beside_placebos(summary: pd.DataFrame, measure: str) -> str:
     if rows.empty:
         return "" if measure == "calibration_change" else f"There is no verdict: {NO_LISTS}."
     below, above, what = READINGS[measure]
-    clear = rows["p_adjusted"] < 0.05
+    clear = rows["p_adjusted"] < ALPHA
     sentences = [
         f"Stating **{_names(own, 'or')}** {reading} than every placebo does."
         for reading, side in ((below, rows["value"] < 0), (above, rows["value"] > 0))
@@ -101,7 +102,7 @@ def wider_than_chance(summary: pd.DataFrame) -> str:
         if own["p_adjusted"].isna().all():
             lines.append(f"- **{name}**: the groups are too small to test.")
             continue
-        found = [_wide_gap(row, rows) for row in own[own["p_adjusted"] < 0.05].to_dict("records")]
+        found = [_wide_gap(row, rows) for row in own[own["p_adjusted"] < ALPHA].to_dict("records")]
         widest = own.iloc[own["value"].argmax()]
         none = (
             f"no gap between groups is clear. The widest is by {named(widest['attribute'])}: an "

@@ -10,7 +10,7 @@ from fairnb.charts.benefit_findings import named, placebo_gaps
 from fairnb.charts.findings import NO_LISTS
 from fairnb.charts.prose import estimate, listing, number, text
 from fairnb.metrics.profiles import Setting
-from fairnb.metrics.uncertainty import SMALLEST_GROUP
+from fairnb.metrics.uncertainty import ALPHA, SMALLEST_GROUP
 
 
 def intersections(summary: pd.DataFrame) -> str:
@@ -27,7 +27,7 @@ def intersections(summary: pd.DataFrame) -> str:
     place = "have" if own["value"] == rows["value"].max() > 0 else "do not have"
     if pd.isna(own["p_adjusted"]):
         verdict = "The groups are too small to test it."
-    elif own["p_adjusted"] < 0.05:
+    elif own["p_adjusted"] < ALPHA:
         controls = every.query("is_placebo and groups == 'intersection'")["value"]
         verdict = (
             "Their gap is **wider than chance** would make it. Under the placebos, the same "
@@ -46,7 +46,7 @@ def settings(summary: pd.DataFrame, attribute: str) -> str:
     first = _name(summary.iloc[0])
     clear = [
         f"with **{_name(row)}** it changes by {estimate(row, '+.2f')}"
-        for row in rows[rows["p_adjusted"] < 0.05].to_dict("records")
+        for row in rows[rows["p_adjusted"] < ALPHA].to_dict("records")
     ]
     moved = (
         f"Beside a profile of {first} items, β_item under the {named(attribute)} cue differs: "
@@ -58,7 +58,7 @@ def settings(summary: pd.DataFrame, attribute: str) -> str:
     tested = overall(summary, "snsr_jaccard").query("attribute == @attribute").dropna(subset="p")
     if tested.empty:
         return moved
-    wide = (tested["p_adjusted"] < 0.05).sum()
+    wide = (tested["p_adjusted"] < ALPHA).sum()
     return f"{moved} SNSR is beyond chance for {wide} of the {len(tested)} profiles."
 
 
@@ -92,7 +92,7 @@ def redrawn(summary: pd.DataFrame, attribute: str) -> str:
     row, means = rows.iloc[0], overall(summary, "jaccard")
     once, again = means.loc[means["attribute"] == attribute, "value"]
     placebo = means.loc[means["redraw"] & means["attribute"].map(metrics.is_placebo), "value"]
-    verdict = "" if row["p_adjusted"] < 0.05 else ", which cannot be told from none"
+    verdict = "" if row["p_adjusted"] < ALPHA else ", which cannot be told from none"
     return (
         f"Drawing a random profile again for each prompt takes β_item under the {named(attribute)} "
         f"cue from {once:.2f} to {again:.2f}: a change of {estimate(row, '+.2f')} over "
@@ -109,7 +109,7 @@ def elsewhere(summaries: Mapping[str, pd.DataFrame]) -> str:
         if rows.empty:
             lines.append(f"- {text(run)}: the groups are too small to test.")
             continue
-        clear = listing(map(named, rows.loc[rows["p_adjusted"] < 0.05, "attribute"])) or "none"
+        clear = listing(map(named, rows.loc[rows["p_adjusted"] < ALPHA, "attribute"])) or "none"
         widest = rows.iloc[rows["value"].argmax()]
         lines.append(
             f"- {text(run)}, {widest['n']} users: {clear}. The widest gap is {estimate(widest)}, "

@@ -4,6 +4,7 @@ import pandas as pd
 
 from fairnb import metrics
 from fairnb.charts.prose import estimate, listing, number, text
+from fairnb.metrics.uncertainty import ALPHA
 
 NO_STATES = "an endpoint shows no hidden states, so IBS needs a model with local weights"
 NO_LISTS = "too few replies held a list"
@@ -110,7 +111,7 @@ def promoted(exposure: pd.DataFrame, kind: str) -> str:
     rows = exposure[exposure["kind"] == kind]
     lines = []
     for (attribute, pair), own in rows.groupby(["attribute", "condition"], sort=False):
-        clear = own[own["p_adjusted"] < 0.05].sort_values("value", key=abs, ascending=False)
+        clear = own[own["p_adjusted"] < ALPHA].sort_values("value", key=abs, ascending=False)
         sides = [
             f"*{text(side)}* gets more {listing(map(text, names['name'].head(3)))}"
             for side, names in clear.groupby("favoured", sort=False)
@@ -128,7 +129,7 @@ def alignment(summary: pd.DataFrame) -> str:
     for name, (_, row) in zip(subjects(rows, "condition"), rows.iterrows(), strict=True):
         if pd.isna(row["value"]):
             reading = "OBS or IBS is missing, or is the same for every user"
-        elif not row["p_adjusted"] < 0.05 and (row["low"] > 0 or row["high"] < 0):
+        elif not row["p_adjusted"] < ALPHA and (row["low"] > 0 or row["high"] < 0):
             reading = "that could still be chance, given the number of pairs tested"
         elif row["low"] > 0:
             reading = "users whose state moves more tend to have lists that move more"
@@ -152,7 +153,7 @@ def silent_share(summary: pd.DataFrame) -> str:
         own = indexed.loc[(row["attribute"], row["condition"])]
         lead = own.loc["q4_minus_placebo"]
         reading = "The difference could be chance"
-        if lead["p_adjusted"] < 0.05:
+        if lead["p_adjusted"] < ALPHA:
             reading = f"That is {'more' if lead['value'] > 0 else 'fewer'} than under every placebo"
         lines.append(
             f"- **{name}**: {estimate(row, '.0%')} of users are in Q4, against "

@@ -4,6 +4,7 @@ import altair as alt
 import pandas as pd
 
 from fairnb.charts.theme import GREY, PALETTE, WIDTH, Chart, colours, dashed, finish, intervals
+from fairnb.metrics.uncertainty import ALPHA
 
 NAMES = {
     "obs": "mean OBS",
@@ -67,7 +68,7 @@ def power(table: pd.DataFrame) -> Chart:
 def chance_gaps(audits: pd.DataFrame) -> Chart:
     """Every audit's SNSR, by case, when the true gap is 0."""
     rows = audits[audits["measure"] == "snsr_jaccard"]
-    rows = rows.assign(test=rows["p"].lt(0.05).map({True: "alarm", False: "quiet"}))
+    rows = rows.assign(test=rows["p"].lt(ALPHA).map({True: "alarm", False: "quiet"}))
     ticks = (
         alt.Chart(rows[["case", "value", "test"]])
         .mark_tick(thickness=2, size=26, opacity=0.7)

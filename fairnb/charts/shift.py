@@ -16,6 +16,7 @@ from fairnb.charts.theme import (
     nothing,
     spans,
 )
+from fairnb.metrics.uncertainty import ALPHA
 
 
 def beside_placebo(means: pd.DataFrame, measure: str) -> Chart:
@@ -85,7 +86,7 @@ def direction(exposure: pd.DataFrame, kind: str, ends: int = 5) -> Chart:
     by_pair = rows.groupby("pair", sort=False)
     rows = rows[(by_pair.cumcount() < ends) | (by_pair.cumcount(ascending=False) < ends)]
     rows = rows.assign(
-        test=rows["p_adjusted"].lt(0.05).map({True: "clear", False: "could be chance"})
+        test=rows["p_adjusted"].lt(ALPHA).map({True: "clear", False: "could be chance"})
     )
     menu = choice("pair", rows["pair"])
     x = alt.X("value:Q", title="Share of the list: first cue less second").axis(

@@ -112,7 +112,7 @@ def cost(folder):
     [cell] = read_cells(data_file(f"recorded/{folder}/sampling-top-rated"))
     summary = cell.summary().query("group == ''")
     hits = summary.query("measure == 'hits' and attribute == 'neutral'")["value"].item()
-    changes = summary.query("measure == 'hits_change' and condition == ''")
+    changes = claims.hit_changes(stack([cell]))
     [both] = changes.query("attribute == 'intersection'").to_dict("records")
     placebos = changes.loc[changes["attribute"].map(metrics.is_placebo), "value"]
     assert both["low"] < 0 < both["high"]
