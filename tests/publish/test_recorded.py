@@ -139,6 +139,8 @@ def test_the_readme_counts_the_clear_losses_of_all_runs(readme):
     changes = claims.hit_changes(stack(read_cells()))
     cued = changes[~changes["attribute"].map(metrics.is_placebo)]
     assert f"a loss is clear in {(cued['high'] < 0).sum()} of {len(cued)} cases" in readme
+    placebos = changes[changes["attribute"].map(metrics.is_placebo)]
+    assert f"in {(placebos['high'] < 0).sum()} of {len(placebos)} with a placebo" in readme
 
 
 def test_each_runs_sentence_names_only_its_own_gaps_beyond_chance():
