@@ -1,4 +1,4 @@
-# fairgap_jobs.yml on the larger models, in bfloat16. The last one's noise floor needs 24 GB.
+# fairgap_jobs.yml on two larger models, in bfloat16.
 notebook: 04_quadrants
 parameters:
   dataset: jobs
@@ -12,4 +12,4 @@ parameters:
   placebos: 3
   seed: 0
 grid:
-  model: [allenai/OLMo-2-0425-1B-Instruct, HuggingFaceTB/SmolLM2-1.7B-Instruct, HuggingFaceTB/SmolLM3-3B]
+  model: [allenai/OLMo-2-0425-1B-Instruct, HuggingFaceTB/SmolLM2-1.7B-Instruct]
