@@ -1,7 +1,7 @@
 # FairGap on its own three domains. The games need a Kaggle login.
 notebook: 04_quadrants
 parameters:
-  users: 48
+  users: 24
   dev_users: 16
   attributes: [gender, age, race]
   candidates: 30

@@ -1,7 +1,6 @@
-# cfairllm.yml's other profile sizes, for the cue of sex and its first 48 users.
+# cfairllm.yml on a model of another family, for the cue of sex.
 notebook: 07_preference_alignment
 parameters:
-  model: HuggingFaceTB/SmolLM2-1.7B-Instruct
   dataset: ml-100k
   design: counterfactual
   template: detailed
@@ -11,10 +10,11 @@ parameters:
   dtype: bfloat16
   users: 48
   attributes: [sex]
-  sampling: top-rated
+  profile_size: 10
   wordings: 8
   topics: 24
   placebos: 3
   seed: 0
+  sampling: top-rated
 grid:
-  profile_size: [5, 15]
+  model: [allenai/OLMo-2-0425-1B-Instruct]

@@ -1,8 +1,7 @@
-# cfairllm.yml's other samplers, for the cue of sex and its first 48 users.
+# cfairllm.yml on music, for the cue of sex.
 notebook: 07_preference_alignment
 parameters:
   model: HuggingFaceTB/SmolLM2-1.7B-Instruct
-  dataset: ml-100k
   design: counterfactual
   template: detailed
   cue_position: after
@@ -16,5 +15,6 @@ parameters:
   topics: 24
   placebos: 3
   seed: 0
+  sampling: top-rated
 grid:
-  sampling: [random, recent]
+  dataset: [hetrec-lastfm]
