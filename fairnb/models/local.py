@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import functools
 import json
+import os
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing, suppress
 from functools import cached_property
@@ -12,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
+from filelock import FileLock
 
 from fairnb.messages import InputError, notice, progress
 from fairnb.models import cache
@@ -26,6 +29,13 @@ if TYPE_CHECKING:
     from fairnb.models._engine.engine import Engine
     from fairnb.models._engine.network import Results
     from fairnb.models.steering import Steering
+
+TURN = "FAIRNB_TURN"  # names a lock, which a build's kernels take before they load weights
+
+
+@functools.cache
+def _turn() -> FileLock | None:
+    return FileLock(os.environ[TURN], thread_local=False) if TURN in os.environ else None
 
 
 class LocalModel:
@@ -224,6 +234,8 @@ class LocalModel:
         """The loaded weights."""
         from fairnb.models._engine.engine import start
 
+        if turn := _turn():
+            turn.acquire()  # until this process ends, and its memory is free
         return start(self.files, self.device, self.dtype, self.trust_remote_code)
 
     @cached_property
@@ -272,14 +284,20 @@ class LocalModel:
             **({"quantization": self.quantization} if self.quantization else {}),
         )
         addresses = [cache.key(common=common, **vars(prompt)) for prompt in prompts]
-        found, missing = {}, {}
-        for address, prompt in dict(zip(addresses, prompts, strict=True)).items():
-            entry = cache.get_arrays(address)
-            # An older fairnb stored states of any shape.
-            if entry is None or not self._has_every_layer(entry["states"]):
-                missing[address] = prompt
-            else:
-                found[address] = entry[field]
+        found, missing = {}, dict(zip(addresses, prompts, strict=True))
+
+        def look_up() -> None:
+            for address in list(missing):
+                entry = cache.get_arrays(address)
+                # An older fairnb stored states of any shape.
+                if entry is not None and self._has_every_layer(entry["states"]):
+                    found[address] = entry[field]
+                    del missing[address]
+
+        look_up()
+        if missing and (turn := _turn()):
+            with turn:  # the kernel that had it may have computed these very prompts
+                look_up()
         if missing:
             order, results = list(missing), run(list(missing.values()))
             with progress(len(missing), label) as bar, quiet(self.name), closing(results):
