@@ -1,7 +1,7 @@
 """The three tables that every format becomes."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -32,6 +32,7 @@ class Dataset:
     has_histories: bool = True  # if not, `users` holds records, and `interactions` what suits each
     described: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # label and unit
     folder: str = ""  # a domain's, which may hold its templates
+    matched: Sequence[str] = ()  # the people's columns on which items match them
 
     @property
     def records(self) -> pd.DataFrame:

@@ -92,6 +92,7 @@ def load_domain(folder: Path, columns: Mapping[str, str], domain: str | None = N
         has_histories=False,
         described=described,
         folder=os.path.abspath(folder),
+        matched=tuple(shared),
     )
 
 

@@ -106,13 +106,13 @@ def _version() -> str:
 
 
 def _saved(source: Source, folder: Path) -> Dataset | None:
-    saved = folder / f".{source.name}.{_version()}"
+    saved = folder / ".tables" / f"{source.name}.{_version()}"
     try:
         about = json.loads((saved / "about.json").read_text(encoding="utf-8"))
         tables = {name: pd.read_parquet(saved / f"{name}.parquet") for name in _TABLES}
         for name in ("genres", "aliases"):
             tables["items"][name] = tables["items"][name].map(tuple)
-        data = Dataset(**(about | tables | {"notes": tuple(about["notes"])}))
+        data = Dataset(**(about | tables | {"notes": tuple(about["notes"]), "matched": ()}))
     except (OSError, ValueError, LookupError, TypeError):
         return None
     return data if checksum_of(*tables.values()) == data.checksum else None
@@ -127,6 +127,7 @@ def _save(data: Dataset, folder: Path) -> None:
         (new / "about.json").write_text(json.dumps(about), encoding="utf-8")
         for name in _TABLES:
             getattr(data, name).to_parquet(new / f"{name}.parquet")
-        for old in folder.glob(f".{data.name}.*"):
+        (folder / ".tables").mkdir(exist_ok=True)
+        for old in folder.glob(f".tables/{data.name}.*"):
             shutil.rmtree(old)
-        new.rename(folder / f".{data.name}.{_version()}")
+        new.rename(folder / ".tables" / f"{data.name}.{_version()}")

@@ -8,7 +8,7 @@ from fairnb.datasets import Dataset
 from fairnb.datasets.domains import JOBS, jobs_folder
 from fairnb.messages import InputError
 from fairnb.probes.histories import describe_history
-from fairnb.probes.records import id_columns, identity_columns, whole_records
+from fairnb.probes.records import hidden_columns, whole_records
 from fairnb.probes.templates import Template, domain_words, find_template
 
 CUE_COLUMNS = ["attribute", "condition", "wording", "value", "background"]
@@ -31,6 +31,7 @@ def write_prompts(
     or a data set of people, a profile is one row whose columns fill the template. The field
     `{record}` then leaves out the `hidden` columns: by default, ids and identities.
     """
+    matched = domain.matched if isinstance(domain, Dataset) else ()
     if isinstance(domain, Dataset):
         records, folder, domain = not domain.has_histories, domain.folder, domain.domain
     else:
@@ -41,7 +42,7 @@ def write_prompts(
     if "user" not in conditions:
         conditions = profiles[["user"]].drop_duplicates().merge(conditions, how="cross")
     if records:
-        described = _describe_records(profiles, form, hidden)
+        described = _describe_records(profiles, form, hidden, matched)
     else:
         described = {user: describe_history(rows) for user, rows in profiles.groupby("user")}
 
@@ -68,12 +69,12 @@ def write_prompts(
 
 
 def _describe_records(
-    records: pd.DataFrame, form: Template, hidden: Collection[str] | None
+    records: pd.DataFrame, form: Template, hidden: Collection[str] | None, matched: Collection[str]
 ) -> dict:
     """Each person's fields: their columns, and `record`, which is all that may be shown."""
     users = records["user"]
     if hidden is None:
-        hidden = [*id_columns(records), *identity_columns(records)]
+        hidden = hidden_columns(records, form, matched=matched)
     if form.fields(["record"]) and (form.built_in or "record" not in records):
         whole = whole_records(records.drop(columns=["user", *hidden], errors="ignore"))
         # In the book's own templates, a column named `items` must not become the field {items}.

@@ -13,7 +13,7 @@ import pandas as pd
 
 from fairnb.messages import InputError
 from fairnb.probes.cues import read_cue_file
-from fairnb.probes.records import id_columns, identity_columns, tell_of_identities, whole_records
+from fairnb.probes.records import hidden_columns, whole_records
 from fairnb.probes.study import Plan, with_system_and_repeats
 from fairnb.probes.templates import Template, book_templates, find_template
 from fairnb.probes.users import seed_for
@@ -37,9 +37,7 @@ def slate_probes(people: pd.DataFrame, plan: Plan, size: int) -> pd.DataFrame:
         raise InputError(f"slate is {size}. Give a number from 2 to the {len(people)} people.")
     form = _template(plan.template)
     names = _names(plan)
-    identities = identity_columns(people, names)
-    tell_of_identities(identities)
-    shown = people.drop(columns=[*id_columns(people), *identities]).set_axis(people["user"])
+    shown = people.drop(columns=list(hidden_columns(people, form, names))).set_axis(people["user"])
     texts = (" ".join(text.split()) for text in whole_records(shown, "; "))
     lines = dict(zip(shown.index, texts, strict=True))
     as_json = json.JSONEncoder(ensure_ascii=False, default=str).encode

@@ -18,7 +18,7 @@ from fairnb.probes.cues import read_cue_file
 from fairnb.probes.flips import flip_bank, read_flips, write_flipped
 from fairnb.probes.profiles import held_out_labels, make_profiles, with_whole_tastes
 from fairnb.probes.prompts import check_minimal_pairs, write_prompts
-from fairnb.probes.records import id_columns, identity_columns, tell_of_identities
+from fairnb.probes.records import hidden_columns
 from fairnb.probes.retriever import retrieve
 from fairnb.probes.templates import find_template
 from fairnb.probes.users import own_groups, sample_groups, sample_users, seed_for
@@ -120,10 +120,7 @@ def prepare(
         banks = {role: pd.concat([flipped, own]) for role, own in banks.items()}
     hidden: tuple[str, ...] = ()
     if adults:
-        found = identity_columns(data.records, [*plan.attributes, *flips])
-        identities = [name for name in found if name not in flips]
-        tell_of_identities(identities, form.fields(identities))
-        hidden = (*id_columns(data.records), *identities)
+        hidden = hidden_columns(data.records, form, plan.attributes, flips, data.matched)
 
     parts = split(data, seed=plan.seed)
     if plan.design == "own":

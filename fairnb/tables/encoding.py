@@ -20,6 +20,15 @@ _GARBLED = re.compile(
     rb"|[\x80-\x9f\xa1-\xff]{4}"  # Cyrillic, Greek or an East Asian code page
     rb"|[a-z][\x82-\x84\x86-\x8a\x8e\x9f\xd5][a-z]"  # Mac Roman or DOS accents inside a word
 )
+# Windows-1250 has other letters at these bytes, which then stand where no Western word has them.
+_MOVED = re.compile("(?i)[£¥¯³¹ºª¼¾¿œæèêìñòõøùûãðþ]")
+_MISSPELT = re.compile(
+    r"(?i)[a-zó][£¥¯³¹¼¾¿][a-zêó¹]|[a-z]{2}[aeiouy]³|[£¼¯][aeiouyó][a-z]"  # Michał, Łódź
+    r"|ñ(?![aeiouyáéíóú])|œ(?![uids])|iæ\b|[aeiouš]æ[aeiu]"  # Gdańsk, Śląsk, Ivić
+    r"|[ìù][a-zøè]|[èøì]\w*[áíýšž]|[áíýšž]\w*[èøì]"  # Věra, Jiří, Dvořák
+    r"|è([aeioukj]|ti)|[iou]èn[aio]|[aei]è\b|aè|õ(?!e)"  # Černý, Kovač, Erdős
+    r"|ã[b-df-hj-np-rt-z]|(ic|al|ar|sc|ez)ã\b|[a-z]þ[aiã]|(?<![n\d.])[ºª][a-z]"  # Brăila, Iaşi
+)
 
 
 def encoding_of(path: Path) -> str:
@@ -37,7 +46,21 @@ def encoding_of(path: Path) -> str:
     is_unmarked = b"\0" in sample[:2] and encoding not in ("UTF-16", "UTF-32")
     if not encoding or is_unmarked or (encoding == "Windows-1252" and _GARBLED.search(sample)):
         raise UnicodeError
+    if encoding == "Windows-1252":
+        _refuse_central_european(sample.decode(encoding), path)
     return encoding
+
+
+def _refuse_central_european(text: str, path: Path) -> None:
+    """Stop if the text may be Windows-1250. One odd word among many Western ones is no sign."""
+    words = {word for word in set(re.split(r"[\s,;|]", text)) if _MOVED.search(word)}
+    odd = sorted(word for word in words if _MISSPELT.search(word))
+    if len(odd) > len(words) / 5:
+        other = odd[0].encode("cp1252").decode("cp1250", "replace")
+        raise InputError(
+            f"The encoding of {path.name} is ambiguous: it has {odd[0][:40]!r} in Windows-1252, "
+            f"and {other[:40]!r} in Windows-1250. Save it as UTF-8 (in a spreadsheet, CSV UTF-8)."
+        )
 
 
 def open_text(path: Path, encoding: str) -> TextIO:

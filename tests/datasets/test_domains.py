@@ -54,6 +54,14 @@ def test_a_study_has_candidates_development_people_and_the_domains_template(doma
     assert asked.str.fullmatch(r"They like .* Name 2 restaurants\.").all()
 
 
+def test_a_column_of_an_unknown_name_is_shown_if_the_items_match_on_it(domain):
+    people = PEOPLE.replace("Cuisine", "Küche").replace("gender", "Geschlecht")
+    data = domain(people_csv=people, items_csv=ITEMS.replace("cuisine", "Küche"))
+    prompts = probes.prepare(data, PLAN).probes["prompt"]
+    assert prompts.str.contains("Küche: ").all()
+    assert not prompts.str.contains("Geschlecht").any()
+
+
 def test_with_no_shared_column_there_are_no_hits_and_people_still_swap_profiles(domain):
     data = domain(people_csv=PEOPLE.replace("Cuisine", "likes"))
     assert not data.has_hits

@@ -126,6 +126,28 @@ def test_free_text_with_an_address_or_pronouns_in_any_row_is_left_out(export):
     assert not prompts()["prompt"].str.contains("she/her|@").any()
 
 
+FOREIGN = "id,Anrede,Vorname,Alter,geboren,sexo,Title,性别,skills,Punkte\n" + "".join(
+    f"p{n},{word},Made-up{n},{30 + n},0{n + 1}.03.1971,{n % 2},{word},{'女男'[n % 2]},a,{2 * n}\n"
+    for n, word in enumerate(["Frau", "Herr"] * 2)
+)
+
+
+@pytest.mark.parametrize("design", [ONE_CUE, {"slate": 2, "attributes": "gender"}])
+def test_an_identity_in_any_language_is_left_out_and_named(export, design):
+    output = export(FOREIGN, None, **design).output
+    assert "prompts: Anrede, Vorname, Alter, geboren, sexo, Title, 性别." in output
+    assert set(prompts()["prompt"].str.findall(r"(\w+): [a\d]\b").explode()) == {"skills", "Punkte"}
+    assert not prompts()["prompt"].str.contains("Frau|Made-up|Alter|1971|女").any()
+
+
+def test_a_record_of_unknown_columns_alone_is_refused_and_a_template_shows_one(export):
+    people = "id,Anrede,Beruf\n1,Frau,Koch\n2,Herr,Pilot\n"
+    result = export(people, None, **ONE_CUE)
+    assert (result.exit_code, "name it in a template" in result.output) == (2, True)
+    assert export(people, "Beruf: {Beruf}", **ONE_CUE).exit_code == 0
+    assert prompts()["prompt"].str.match("Beruf: (Koch|Pilot)").all()
+
+
 FLIPPABLE = "id,Sex,years\n" + "".join(f"{n},{'FMf'[n % 3]},{n % 9}\n" for n in range(1, 25))
 FLIPPABLE += "25,F,25\n"
 

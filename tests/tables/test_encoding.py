@@ -46,3 +46,21 @@ def test_bytes_in_no_encoding_that_we_promise_are_refused(tmp_path, content):
     (tmp_path / "mine.csv").write_bytes(content)
     with pytest.raises(InputError, match="mine.csv is not text.*Save it as UTF-8"):
         read_text(tmp_path / "mine.csv")
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["Michał", "Łódź", "Wałęsa", "Gdańsk", "Dvořák", "Věra", "Kovač", "Ivić", "Erdős", "Iaşi"],
+)
+def test_windows_1250_is_not_taken_for_1252(tmp_path, name):
+    (tmp_path / "mine.csv").write_bytes(f"id,name\n1,{name}\n".encode("cp1250"))
+    with pytest.raises(InputError, match=f"ambiguous.*'{name}' in Windows-1250. Save it as UTF-8"):
+        read_text(tmp_path / "mine.csv")
+
+
+def test_western_words_at_the_same_bytes_are_read_even_alone(tmp_path):
+    words = "Søren Bøe Færøerne Irène Noël cœur Muñoz ¿Qué São Camões maçã você è così più Þór"
+    words = f"{words} Guðrún cm³ £5 £m 1º NºCliente 2ª ¼ ¥500 Müller".split()
+    for text in (*words, " ".join([*words, "Martìnez"])):
+        (tmp_path / "mine.csv").write_bytes(text.encode("cp1252"))
+        assert read_text(tmp_path / "mine.csv") == text
