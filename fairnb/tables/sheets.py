@@ -142,8 +142,10 @@ def _find_header(
     for name, head in heads.items():
         filled = [(number, cells) for number, cells in head if "".join(cells).strip()]
         widths = Counter(len(cells) for _, cells in filled)
+        # The wrong separator cuts a cell of several lines into rows, so their number is no sign.
+        rows = len(filled) if name in SEPARATORS else 1
         for number, cells in filled:
-            usual = widths[len(cells)] if len(cells) > 1 else 0
+            usual = widths[len(cells)] / rows if len(cells) > 1 else 0
             named = sum(bool(cell.strip()) for cell in cells)
             score = (*wanted.score(cells), usual, named > len(cells) / 2, -number, len(cells))
             if best is None or score > best:

@@ -86,6 +86,12 @@ def test_a_named_column_wins_over_the_usual_one_and_can_be_left_unread(read):
     assert table.unused == ("user", "rating")
 
 
+def test_cells_of_several_lines_with_semicolons_do_not_change_the_separator(tmp_path):
+    frame = pd.DataFrame({"id": ["1", "2"], "cv": ["Work\na; b\nc; d\ne; f"] * 2})
+    write_csv(frame, tmp_path / "people.csv")
+    assert read_table(tmp_path / "people.csv").rows.to_dict("list") == frame.to_dict("list")
+
+
 def test_a_tab_separated_title_may_begin_with_a_quote(read):
     assert read('user\ttitle\n1\t"Weird Al" Live\n').rows["title"][2] == '"Weird Al" Live'
 
