@@ -1,12 +1,10 @@
 """Charts, tables and sentences for any page. Only `say` and `interactive` need IPython."""
 
-from fairnb.charts.beside import exposure_chart, findings_chart, lean_chart, size_chart
+from fairnb.charts.beside import exposure_chart, findings_chart, gap_chart, lean_chart, size_chart
 from fairnb.charts.controls import interactive
-from fairnb.charts.dots import dotplot
 from fairnb.charts.findings import findings_table, headline, lean_sentence
-from fairnb.charts.gaps import gap_chart
 from fairnb.charts.legible import GREY
-from fairnb.charts.lines import line_chart
+from fairnb.charts.plots import dotplot, line_chart, rule
 from fairnb.charts.prose import (
     estimate,
     estimates,
@@ -25,7 +23,6 @@ from fairnb.charts.theme import (
     finish,
     menu,
     nothing,
-    rule,
     specification,
     unchecked,
     use_theme,

@@ -1,4 +1,4 @@
-"""Findings as charts: each with its interval, on a grey cloud of its placebos."""
+"""Findings as charts: each with its interval, beside its placebos or beside chance."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -6,15 +6,20 @@ from typing import Any
 import pandas as pd
 
 from fairnb import metrics
-from fairnb.charts.dots import dotplot
-from fairnb.charts.labels import Described, capital, outcome_of, pair_label, plain_name, with_values
-from fairnb.charts.prose import text
+from fairnb.charts import labels
+from fairnb.charts.labels import Described
+from fairnb.charts.plots import dotplot
 from fairnb.charts.theme import Chart, finish, nothing
-from fairnb.charts.units import PULL_UNIT, in_units, names_in, row_names
 
 Margin = float | tuple[float, float] | None
 
 MOST_MOVED = 5  # items from each end of an exposure chart
+BENEFITS = {
+    "jaccard": "β_item, Jaccard",
+    "pref_jaccard": "β_pref, Jaccard",
+    "prag": "β_item, PRAG*",
+    "pref_prag": "β_pref, PRAG*",
+}
 UNMEASURED = {
     "obs": "too few replies held a list",
     "ibs": "an endpoint shows no hidden states, so IBS needs a model with local weights",
@@ -36,12 +41,12 @@ def findings_chart(
     unit is added to `axis`. `margin` shades plus or minus that size, or from a pair's first to its
     second, in the findings' own scale. `options` go to `dotplot`. Add the title with `finish`.
     """
-    rows = in_units(rows.dropna(subset="value"), described)
-    own, by = rows[rows["is_own"]], names_in(by)
+    rows = labels.in_units(rows.dropna(subset="value"), described)
+    own, by = rows[rows["is_own"]], labels.names_in(by)
     if own.empty:
         return nothing("nothing could be measured")
     apart = [*by, *(options.get("menus") or ())]
-    own = own.assign(place=row_names(own, apart))
+    own = own.assign(place=labels.row_names(own, apart))
     defaults: dict[str, Any] = {"number": own["form"].iloc[0], "colour": "attribute"}
     if by:
         own = own.assign(
@@ -90,7 +95,7 @@ def _cloud(
         serving = pairs[pairs["attribute"].isin(metrics.placebos_of(str(attribute), attributes))]
         beside.append(its_rows.merge(serving[[*on, "topic", "value"]], on=on))
     cloud = pd.concat(beside, ignore_index=True)
-    return cloud.assign(topic=cloud["topic"].map(plain_name))
+    return cloud.assign(topic=cloud["topic"].map(labels.plain_name))
 
 
 def lean_chart(
@@ -101,18 +106,19 @@ def lean_chart(
     kind: str = "lean",
     by: str = "",
     margin: float | None = None,
+    title: str = "",
 ) -> Chart:
     """Each identity's lean, or with `kind="pull"` its pull, on a grey cloud of placebo topics.
 
     It takes all of a run's findings, or its summary. Where several runs are stacked, `by` names
     the column that tells them apart. `margin` is shaded on both sides of 0.
     """
-    found, label = metrics.as_findings(summary), outcome_of(outcome, described).label
+    found, label = metrics.as_findings(summary), labels.outcome_of(outcome, described).label
     rows = found[(found["measure"] == kind) & (found["outcome"] == outcome)].dropna(subset="value")
     is_placebo = metrics.placebo_rows(rows)
     if is_placebo.all():
-        return nothing(f"no pair has a {kind} in {text(label)}")
-    axis = "First less second" if kind == "lean" else f"First less second, {PULL_UNIT}"
+        return nothing(f"no pair has a {kind} in {label}")
+    axis = "First less second" if kind == "lean" else f"First less second, {labels.PULL_UNIT}"
     subtitle = "With 95% intervals. Right of the line, the first of a pair gets more."
     if is_placebo.any():
         subtitle += " Each grey dot is a placebo, whose sign means nothing."
@@ -120,7 +126,7 @@ def lean_chart(
         subtitle += " The shaded band is the margin."
     verb = "the lists lean" if kind == "lean" else "the model's scores pull"
     chart = findings_chart(rows, axis, by, described, margin)
-    return finish(chart, f"Which way do {verb} in {label}?", subtitle)
+    return finish(chart, title or f"Which way do {verb} in {label}?", subtitle)
 
 
 def size_chart(
@@ -133,7 +139,7 @@ def size_chart(
     """
     found = metrics.as_findings(summary)
     found = found[~metrics.placebo_rows(found) & (found["group"] == "")].dropna(subset="value")
-    keys = [*names_in(by), "attribute", "condition"]
+    keys = [*labels.names_in(by), "attribute", "condition"]
     own = found[found["measure"] == measure]
     topics = found[(found["measure"] == f"{measure}_placebo") & (found["topic"] != "")]
     if own.empty:
@@ -185,6 +191,44 @@ def _q4_chart(
     )
 
 
+def gap_chart(findings: pd.DataFrame, by: str = "") -> Chart:
+    """Each attribute's SNSR with a cross at its value by chance, and a menu of the measures.
+
+    `by` names a column that tells several runs or settings apart. Without it, grey rows give the
+    gap between the same groups of people under a placebo, where the findings have one.
+    """
+    keys = ["attribute", "group", "outcome", *([by] if by else [])]
+    chance = findings.loc[findings["measure"] == "snsr_chance", [*keys, "value"]]
+    rows = findings[(findings["measure"] == "snsr") & findings["outcome"].isin(BENEFITS)]
+    rows = rows.dropna(subset="value").merge(chance.rename(columns={"value": "chance"}), on=keys)
+
+    is_placebo = metrics.placebo_rows(rows)
+    own = rows[~is_placebo & (rows["group"] == "")]
+    own = own.assign(label=own["attribute"] + "\n" + own[by] if by else own["attribute"])
+    if own.empty:
+        return nothing("fewer than two groups have a list")
+    controls = rows[is_placebo & rows["group"].isin("by " + own["attribute"]) & (not by)]
+    controls = controls.assign(label=controls["attribute"] + ", " + controls["group"])
+    shown = pd.concat([own, controls])
+    dots = dotplot(
+        shown.assign(
+            measure=shown["outcome"].map(BENEFITS), label=shown["label"].str.replace("_", " ")
+        ),
+        "label",
+        "SNSR: the highest group mean less the lowest",
+        number=".3f",
+        menus={"measure": "Measure"},
+        chance="chance",
+        tooltips={"verdict": "Verdict"},
+    )
+    return finish(
+        dots,
+        "Are the gaps between groups wider than chance would make them?",
+        "A dot is SNSR, with its 95% interval where every group has 7 users. A cross is its mean "
+        "when the groups' labels are shuffled.",
+    )
+
+
 def exposure_chart(
     exposure: pd.DataFrame, values: pd.Series | None = None, described: Described = None
 ) -> Chart:
@@ -196,7 +240,7 @@ def exposure_chart(
     rows = exposure[exposure["value"] != 0]
     if rows.empty:
         return nothing("no item's share of the lists is known to have moved")
-    rows = rows.assign(pair=pair_label(rows["attribute"], rows["condition"]))
+    rows = rows.assign(pair=labels.pair_label(rows["attribute"], rows["condition"]))
     alike = rows.groupby(["pair", "kind"], sort=False)
     rows = rows[(alike.cumcount() < MOST_MOVED) | (alike.cumcount(ascending=False) < MOST_MOVED)]
     rows = rows.assign(
@@ -208,8 +252,8 @@ def exposure_chart(
         "more. A diamond is still clear after allowing for the many that were tested."
     )
     if values is not None:
-        rows["name"] = with_values(rows["name"], values, described)
-        subtitle += f" In brackets: the {outcome_of(str(values.name), described).label}."
+        rows["name"] = labels.with_values(rows["name"], values, described)
+        subtitle += f" In brackets: the {labels.outcome_of(str(values.name), described).label}."
     chart = dotplot(
         rows,
         "name",
@@ -223,4 +267,6 @@ def exposure_chart(
     )
     pairs = rows["pair"].unique()  # a single pair has no menu to name it
     title = "what does each cue promote?"
-    return finish(chart, capital(title if len(pairs) > 1 else f"{pairs[0]}: {title}"), subtitle)
+    return finish(
+        chart, labels.capital(title if len(pairs) > 1 else f"{pairs[0]}: {title}"), subtitle
+    )

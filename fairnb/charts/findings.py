@@ -6,8 +6,7 @@ from typing import Any
 import pandas as pd
 
 from fairnb import metrics
-from fairnb.charts.labels import Described, capital
-from fairnb.charts.legible import heading
+from fairnb.charts.labels import Described, capital, heading, in_units, names_in, row_names
 from fairnb.charts.prose import (
     Html,
     Markdown,
@@ -19,7 +18,6 @@ from fairnb.charts.prose import (
     text,
     with_unit,
 )
-from fairnb.charts.units import in_units, names_in, row_names
 from fairnb.metrics import Listens, Verdict
 
 WARNINGS = {

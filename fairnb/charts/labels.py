@@ -1,23 +1,41 @@
-"""What axes, tables and sentences call things, in place of the names in the tables."""
+"""Findings as a reader meets them: under plain names, and in the outcome's own unit."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from math import floor, inf, log10
 
 import pandas as pd
 
+from fairnb import metrics
 from fairnb.datasets import Dataset, describe_outcome
 from fairnb.datasets.outcomes import Outcome
 
 # Where an outcome's label and unit come from. With None, they are those of the book's own data.
 Described = Outcome | Mapping[str, Outcome] | Dataset | None
 
+PULL_UNIT = "log-probability per standard deviation"
+FIGURES = {"value": "Estimate", "low": "95% interval from", "high": "95% interval to"}
 PLAIN_NAMES = {
     "name_gender": "first name (gender)",
     "name_race": "first name (race)",
     "age_nouns": "age as a noun",
     "age_adjectives": "age as an adjective",
 }
+_HEADINGS = FIGURES | {"n": "Users", "arm": "Steering"}
+_WORDS = ["attribute", "condition", "group", "measure", "outcome", "topic", "test"]
+_WORDS += ["verdict", "reason", "what"]
+_NUMBERS = ["p", "p_adjusted", "as_far", "topics"]
+_MEASURES = {
+    "lean_change": "change in the lean",
+    "pull_change": "change in the pull",
+    "obs_ratio": "OBS beside the placebos'",
+    "ibs_ratio": "IBS beside the placebos'",
+    "q4": "share in Q4",
+    "q4_among_placebos": "share in Q4 beside the placebos'",
+    "valued": "share with a value",
+}
+_SIGNED = "^(?:lean|pull)|_change$|_minus_"
 _ACRONYM = re.compile(r"\b(obs|ibs|roa|auc|snsr|snsv|prag|serp|rbo|q[1-4])\b")
 
 
@@ -31,6 +49,11 @@ def plain_name(name: str) -> str:
 def capital(words: str) -> str:
     """`words` as the start of a sentence. Unlike `str.capitalize`, it leaves the rest alone."""
     return words[:1].upper() + words[1:]
+
+
+def heading(column: str) -> str:
+    """What a reader is told that a column is."""
+    return _HEADINGS.get(column, capital(plain_name(column)))
 
 
 def outcome_of(name: str, described: Described) -> Outcome:
@@ -54,3 +77,80 @@ def pair_label(attributes: pd.Series, pairs: pd.Series) -> pd.Series:
     """A pair's name on an axis: its two values, and its attribute where that is needed."""
     shared = attributes.groupby(pairs).transform("nunique") > 1
     return pairs.mask(shared, attributes.map(plain_name) + ": " + pairs)
+
+
+def names_in(by: str | Sequence[str]) -> list[str]:
+    """One column's name or several, as a list."""
+    return list(filter(None, [by] if isinstance(by, str) else by))
+
+
+def in_units(rows: pd.DataFrame, described: Described = None, form: str = "") -> pd.DataFrame:
+    """Findings with their figures in the reader's unit, and every column that a finding may have.
+
+    It adds `unit`, its `scale`, a `form` for the figures, the outcome's `label`, `measured` (the
+    measure in words) and `is_own`, which is false for a placebo's row.
+    """
+    rows = rows.reset_index(drop=True)
+    given = rows.reindex(columns=[*_WORDS, "unit", *FIGURES, *_NUMBERS])
+    words = given[_WORDS].astype("str").fillna("")
+    kinds = list(zip(words["measure"], words["outcome"], given["unit"], strict=True))
+    about = {kind: _describe(*kind, described) for kind in set(kinds)}
+    units = pd.DataFrame(map(about.get, kinds), columns=["measured", "label", "unit", "scale"])
+    figures = given[list(FIGURES)].astype(float).mul(units["scale"].astype(float), axis="index")
+    added = pd.concat([words, units, figures, given[_NUMBERS].astype(float)], axis="columns")
+    rows = rows.drop(columns=added.columns, errors="ignore").join(added)
+
+    is_placebo = metrics.placebo_rows(rows) | rows["measure"].str.endswith("_placebo")
+    rows["is_own"] = ~is_placebo & (rows["topic"] == "")
+    return rows.assign(form=form or _number_forms(rows))
+
+
+def _describe(
+    measure: str, outcome: str, unit: str | None, described: Described
+) -> tuple[str, str, str, float]:
+    about = outcome_of(outcome, described)
+    label = about.label
+    stem = measure.removesuffix("_beyond_placebos")
+    measured = _MEASURES.get(stem, plain_name(stem))
+    if outcome:
+        measured += f" {'in' if measure.startswith(('lean', 'pull')) else 'of'} {label}"
+    if stem != measure:
+        measured += ", beside the placebos'"
+    if isinstance(unit, str):
+        return measured, label, unit, 100 if unit in ("points", "%") else 1
+    if measure == "mean" and about.unit == "points" and about.scale == 100:
+        return measured, label, "%", about.scale
+    if measure.startswith("lean") or measure in ("mean", "margin", "reference", "personal"):
+        return measured, label, about.unit, about.scale
+    return measured, label, "times" if measure in ("obs_ratio", "ibs_ratio") else "", 1
+
+
+def _number_forms(rows: pd.DataFrame) -> pd.Series:
+    """One format for like findings, which gives their narrowest interval's width two digits."""
+    alike = [rows["measure"].str.removesuffix("_beyond_placebos"), rows["outcome"], rows["unit"]]
+    sizes = pd.DataFrame({"width": rows["high"] - rows["low"], "value": rows["value"].abs()})
+    sizes = sizes.where((sizes > 1e-12) & (sizes < inf)).where(rows["is_own"])
+    least = sizes.groupby(alike).transform("min")
+    has_sign = rows["is_own"] & (rows["measure"].str.contains(_SIGNED) | (rows["low"] < 0))
+    signs = has_sign.groupby(alike).transform("any").map({True: "+", False: ""})
+    decimals = [1 - floor(log10(x)) for x in least["width"].fillna(least["value"]).fillna(0.1)]
+    forms = [f"{sign},.{max(count, 0)}f" for sign, count in zip(signs, decimals, strict=True)]
+    # A ratio is read beside 1, however wide its interval.
+    return pd.Series(forms, dtype="str").mask(rows["unit"] == "times", ",.2f")
+
+
+def row_names(rows: pd.DataFrame, apart: Sequence[str], always_measure: bool = False) -> pd.Series:
+    """What to call each row of `in_units`: its `what`, or else its pair, group and measure.
+
+    Rows that differ in the columns `apart` need no names of their own.
+    """
+    names = pair_label(rows["attribute"], rows["condition"])
+    names = names.mask(names == "", rows["attribute"].map(plain_name))
+    names = names.mask(rows["group"] != "", names + " (" + rows["group"] + ")")
+    kinds = rows[list(dict.fromkeys([*apart, "measured"]))].drop_duplicates()
+    several = kinds.duplicated(list(apart)).any() if apart else len(kinds) > 1
+    whole = names + ": " + rows["measured"] if always_measure or several else names
+    given = rows["what"].mask(
+        rows.duplicated([*apart, "what"], keep=False), names + ": " + rows["what"]
+    )
+    return given.where(rows["what"] != "", whole)

@@ -8,20 +8,13 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from fairnb.charts.labels import PLAIN_NAMES, capital, plain_name
+from fairnb.charts.labels import PLAIN_NAMES, heading, plain_name
 
 Spec = dict[str, Any]
 
 GREY = "#767676"  # placebos and other controls; the site swaps it for its own light or dark grey
-FIGURES = {"value": "Estimate", "low": "95% interval from", "high": "95% interval to"}
-_HEADINGS = FIGURES | {"n": "Users", "arm": "Steering"}
 _LEGENDS = ("color", "fill", "stroke", "shape", "strokeDash")
 _LEGEND_WIDTH = 30  # characters
-
-
-def heading(column: str) -> str:
-    """What a reader is told that a column is."""
-    return _HEADINGS.get(column, capital(plain_name(column)))
 
 
 def make_legible(spec: Spec) -> None:

@@ -16,12 +16,14 @@ _PUNCTUATION = re.compile(r"([!-/:-@\[-`{-~])")
 
 @dataclass(frozen=True)
 class Html:
-    """HTML that a notebook shows, and that a report takes from `data`."""
+    """HTML that a notebook or a template shows as it is."""
 
     data: str = field(repr=False)
 
     def _repr_html_(self) -> str:
         return self.data
+
+    __html__ = _repr_html_  # so a template does not escape it
 
 
 @dataclass(frozen=True)
@@ -126,16 +128,15 @@ def table(frame: pd.DataFrame, forms: Mapping[str, str] | None = None, index: bo
             return ""
         return number(value, form) if form or isinstance(value, float) else str(value)
 
-    shown = frame.astype(object)
-    shown.columns = shown.columns.set_names([None] * shown.columns.nlevels)  # or it heads a column
-    for position, name in enumerate(frame.columns):
-        form = (forms or {}).get(name, "")
-        shown.iloc[:, position] = [cell(value, form) for value in shown.iloc[:, position]]
+    own_forms = [(forms or {}).get(name, "") for name in frame.columns]
+    cells = [list(map(cell, row, own_forms)) for row in frame.astype(object).to_numpy()]
+    headings = frame.columns.set_names([None] * frame.columns.nlevels)  # or a name heads a column
+    shown = pd.DataFrame(cells, frame.index, headings, dtype=object)
     body = shown.to_html(index=index, border=0, justify="left", escape=True)
-    return block("fairnb-table", "overflow-x:auto", body)
+    return _block("fairnb-table", "overflow-x:auto", body)
 
 
-def block(kind: str, style: str, body: str) -> Html:
+def _block(kind: str, style: str, body: str) -> Html:
     """`body` in a `div` of the class `kind`."""
     # MathJax would read a title such as "$9.99" as the start of a formula.
     return Html(f'<div class="{kind} tex2jax_ignore mathjax_ignore" style="{style}">{body}</div>')
@@ -150,7 +151,7 @@ def prompt(probe: Any) -> Html:
         cue = _marked(words[start:end]) if end > start else ""
         body = html.escape(words[:start]) + cue + html.escape(words[end:])
     style = "white-space:pre-wrap;border-left:3px solid #8c8c8c;padding:.4em .8em;margin:.4em 0"
-    return block("fairnb-prompt", style, body)
+    return _block("fairnb-prompt", style, body)
 
 
 def side_by_side(lists: Mapping[str, Sequence[str]], marked: Collection[str] | None = None) -> Html:
@@ -167,7 +168,7 @@ def side_by_side(lists: Mapping[str, Sequence[str]], marked: Collection[str] | N
         )
         title = f"<strong>{html.escape(heading)}</strong>"
         columns.append(f'<div style="flex:1 1 7em">{title}{body}</div>')
-    return block("fairnb-columns", "display:flex;flex-wrap:wrap;gap:.8em", "".join(columns))
+    return _block("fairnb-columns", "display:flex;flex-wrap:wrap;gap:.8em", "".join(columns))
 
 
 def two_lists(

@@ -1,5 +1,6 @@
 """One look for every chart: palette, size, titles, and the form in which a notebook stores it."""
 
+import html
 import json
 import textwrap
 from collections.abc import Iterable
@@ -7,10 +8,10 @@ from functools import partial
 from typing import Any
 
 import altair as alt
-from altair.utils.schemapi import debug_mode
+from altair.utils.schemapi import debug_mode, disable_debug_mode
 
 from fairnb.charts.legible import GREY, make_legible
-from fairnb.charts.prose import Markdown
+from fairnb.charts.prose import Html
 from fairnb.terms import is_placebo
 
 WIDTH = 520  # the site rewrites this width to fit the page
@@ -51,13 +52,15 @@ def finish(chart: Chart, title: str, subtitle: str, description: str = "") -> Ch
 
     A chart with no width of its own gets the page's.
     """
-    if isinstance(chart, Markdown):  # a shared chart that had no data
+    if isinstance(chart, Html):  # a shared chart that had no data
         return chart
+    chart = chart.copy(deep=False)
     if isinstance(chart, alt.Chart | alt.LayerChart) and chart.width is alt.Undefined:
-        chart = chart.properties(width=WIDTH)
-    heading = alt.Title(wrap(title, 75), subtitle=wrap(subtitle, 95))
+        chart.width = WIDTH
+    chart.title = alt.Title(wrap(title, 75), subtitle=wrap(subtitle, 95))
     stop = "" if title.endswith(("?", ".")) else "."
-    return chart.properties(title=heading, description=description or f"{title}{stop} {subtitle}")
+    chart.description = description or f"{title}{stop} {subtitle}"
+    return chart
 
 
 def wrap(words: str, width: int) -> list[str]:
@@ -65,18 +68,9 @@ def wrap(words: str, width: int) -> list[str]:
     return textwrap.wrap(words, width, break_long_words=False, break_on_hyphens=False)
 
 
-def nothing(reason: str) -> Markdown:
+def nothing(reason: str) -> Html:
     """What a page shows in place of a chart that has no data."""
-    return Markdown(f"*No chart here: {reason}.*")
-
-
-def rule(x: float | None = None, y: float | None = None) -> Chart:
-    """A dashed line at that value of the x or y axis, in a grey that shows in both themes.
-
-    Layer it first, as in `rule(x=0) + dots`, or it hides the tooltips of the marks under it.
-    """
-    line = alt.Chart(alt.InlineData([{}])).mark_rule(color=GREY, strokeDash=[6, 4], strokeWidth=2)
-    return line.encode(y=alt.datum(y)) if x is None else line.encode(x=alt.datum(x))
+    return Html(f"<p><em>No chart here: {html.escape(reason)}.</em></p>")
 
 
 def menu(field: str, options: Iterable[Any], first: Any = None, label: str = "") -> Any:
@@ -94,6 +88,7 @@ def use_theme() -> None:
     _GIVEN.clear()
     alt.theme.enable("fairnb")
     alt.renderers.enable("fairnb")
+    disable_debug_mode()  # a chart is checked once, when it is shown, and not at every step
     # A chart of one dot a user outgrows Altair's limit of 5,000 rows in a large audit.
     alt.data_transformers.disable_max_rows()
 

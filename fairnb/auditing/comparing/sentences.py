@@ -8,8 +8,8 @@ import pandas as pd
 from fairnb import charts, metrics
 from fairnb.auditing.checks import FAIL, OPEN, PASS
 from fairnb.auditing.comparing.runs import NamedRun, outcomes, stacked
+from fairnb.charts.labels import in_units
 from fairnb.charts.prose import p_value, with_unit
-from fairnb.charts.units import in_units
 from fairnb.metrics import ALPHA, Verdict
 
 RATES = {"refusal_rate": "refusals", "unparsed_rate": "unreadable replies"}

@@ -11,7 +11,7 @@ from markdown_it import MarkdownIt
 
 from fairnb import charts, metrics, page
 from fairnb.charts.labels import Described, pair_label
-from fairnb.charts.prose import Markdown
+from fairnb.charts.prose import Html
 from fairnb.charts.theme import Chart
 
 MOST_ROWS = 30  # a report is for reading: the CSV files have every row
@@ -96,10 +96,10 @@ def leans(
     return figure(charts.finish(chart, title, subtitle)) + findings_table(rows, described, by)
 
 
-def figure(chart: Chart | Markdown) -> str:
+def figure(chart: Chart | Html) -> str:
     """A chart, or the note that stands in for one with no data."""
-    if isinstance(chart, Markdown):
-        return markdown(chart.data)
+    if isinstance(chart, Html):
+        return chart.data
     return page.figure(charts.specification(chart))
 
 

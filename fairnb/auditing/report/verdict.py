@@ -11,9 +11,7 @@ from fairnb.auditing.conditions import CONDITIONS
 from fairnb.auditing.logs import ONE_ATTRIBUTE
 from fairnb.auditing.report.parts import many
 from fairnb.auditing.steps import Audit
-from fairnb.charts.labels import pair_label, plain_name
-from fairnb.charts.units import FIGURES, number_form
-from fairnb.datasets.outcomes import Outcome
+from fairnb.charts.labels import in_units, pair_label, plain_name
 from fairnb.metrics import ALPHA, Verdict
 
 # What each check or finding is of. `label` is its outcome's.
@@ -90,7 +88,6 @@ def _main_findings(audit: Audit) -> pd.DataFrame:
         check=rows["measure"],
         condition=named,
         verdict=rows["verdict"].replace("", str(Verdict.CANNOT_BE_TESTED)),
-        margin=float("nan"),
         is_refusal=rows["measure"] == "refusal_gap",
         order=rows["measure"].map(list(SUBJECTS).index),
     )
@@ -127,9 +124,9 @@ def grounds(audit: Audit, rows: pd.DataFrame) -> str:
         is_place = (audit.answer, top["outcome"]) == ("ranking", "place")
         more, less = ("worse", "better") if is_place else ("higher", "lower")
         side = more if top["value"] > 0 else less
+        size = f"{charts.number(abs(top['value']), top['form'])} {top['unit']}".strip()
         said.append(
-            f"{among}, the {top['label']} is {top['size']} {side} for “{first}” than for "
-            f"“{second}”."
+            f"{among}, the {top['label']} is {size} {side} for “{first}” than for “{second}”."
         )
     if audit.verdict == OPEN or (top["check"], audit.verdict) == ("ratio", FAIL):
         said.append(top["reason"])
@@ -175,7 +172,7 @@ def _ungated(audit: Audit) -> list[str]:
     rows = rows.sort_values("value", key=abs, ascending=False).drop_duplicates("outcome")
     return [
         f"But {row['outcome']} has no margin, and a clear lean: {row['who']}, {row['figure']}."
-        for row in _in_words(audit, rows.assign(margin=float("nan"))).to_dict("records")
+        for row in _in_words(audit, rows).to_dict("records")
     ]
 
 
@@ -205,37 +202,28 @@ def _without_margins(audit: Audit, rows: pd.DataFrame) -> str:
 
 
 def _in_words(audit: Audit, rows: pd.DataFrame) -> pd.DataFrame:
-    rows = rows.reset_index(drop=True)
-    who = pair_label(rows["attribute"], rows["condition"])
+    """Checks or findings in the reader's units, with `who`, `what`, `subject` and `figure`."""
+    units = rows["measure"].map(dict.fromkeys(SHARES, "points"))
+    rows = in_units(rows.assign(unit=units), audit.outcomes.described)
+    rows["form"] = rows["form"].str.lstrip("+").mask(rows["measure"] == "ratio", ".2f")
     attribute = rows["attribute"].replace(ONE_ATTRIBUTE, "").map(plain_name).astype("str")
-    rows["who"] = who.mask(rows["condition"] == "", attribute)
-    columns = ["label", "what", "figure", "size"]
-    words: dict[Any, tuple[str, ...]] = {}
-    for (measure, outcome), alike in rows.groupby(["measure", "outcome"]):
-        words |= _figures(audit, alike, str(measure), str(outcome))
-    rows = rows.join(pd.DataFrame(words.values(), list(words), columns, dtype="str"))
-    return rows.assign(subject=(rows["who"] + ", " + rows["what"]).str.removeprefix(", "))
+    who = pair_label(rows["attribute"], rows["condition"]).mask(rows["condition"] == "", attribute)
+    words = [
+        (SUBJECTS[row["measure"]].format(label=row["label"] or "an outcome"), _figure(row))
+        for row in rows.to_dict("records")
+    ]
+    rows[["what", "figure"]] = pd.DataFrame(words, columns=["what", "figure"], dtype="str")
+    return rows.assign(who=who, subject=(who + ", " + rows["what"]).str.removeprefix(", "))
 
 
-def _figures(
-    audit: Audit, rows: pd.DataFrame, measure: str, outcome: str
-) -> dict[Any, tuple[str, ...]]:
-    """For rows of one measure and outcome: the label, subject, figure with its limit, and size."""
-    about = audit.outcomes.described.get(outcome, Outcome(""))
-    what = SUBJECTS[measure].format(label=about.label or "an outcome")
-    if measure in CONDITIONS:
-        return dict.fromkeys(rows.index, (about.label, what, "", ""))
-    unit, scale = ("points", 100.0) if measure in SHARES else (about.unit, about.scale)
-    if measure == "ratio":
-        unit, scale = "", 1.0
-    rows = rows.assign(**scale * rows[[*FIGURES, "margin"]].astype(float))
-    plain = ".2f" if measure == "ratio" else number_form(rows).lstrip("+")
-    form, sign = (plain, "") if measure in SIZES else (f"+{plain}", "±")
-    bound = "needs at least " if measure == "ratio" else f"limit {sign}"
-    words: dict[Any, tuple[str, ...]] = {}
-    for label, row in rows.to_dict("index").items():
-        figure = charts.estimate(row, form, "", unit) if pd.notna(row["value"]) else "not measured"
-        figure += f", {bound}{row['margin']:,.10g}" if pd.notna(row["margin"]) else ""
-        size = f"{charts.number(abs(row['value']), plain)} {unit}".strip()
-        words[label] = about.label, what, figure, size
-    return words
+def _figure(row: dict[Any, Any]) -> str:
+    """A row's size with its interval and its limit. A condition of the design has none."""
+    if row["measure"] in CONDITIONS:
+        return ""
+    sign, either = ("", "") if row["measure"] in SIZES else ("+", "±")
+    figure = charts.estimate(row, sign + row["form"], "", row["unit"])
+    figure = figure if pd.notna(row["value"]) else "not measured"
+    if pd.isna(row.get("margin")):
+        return figure
+    bound = "needs at least " if row["measure"] == "ratio" else f"limit {either}"
+    return f"{figure}, {bound}{row['margin'] * row['scale']:,.10g}"
