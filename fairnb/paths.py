@@ -22,9 +22,9 @@ def book_root() -> Path:
     return packaged_book()
 
 
-def data_file(name: str) -> Path:
+def data_file(name: str, book: Path | None = None) -> Path:
     """A file under the book's `data/`. A copy of the book that lacks it gets the package's."""
-    own, packaged = book_root() / "data" / name, packaged_book() / "data" / name
+    own, packaged = (book or book_root()) / "data" / name, packaged_book() / "data" / name
     return packaged if packaged.is_file() and not own.exists() else own
 
 

@@ -86,7 +86,7 @@ def test_no_room_before_the_chapters_knows_one_by_name_or_number(part):
     # The command's help and a grid's error name one as an example.
     files = set(files_of(part)) - {
         *PACKAGE.glob("publish/cli/*.py"),
-        *PACKAGE.rglob("grid_file.py"),
+        *PACKAGE.rglob("grid.py"),
         PACKAGE / "auditing/report/folder.py",  # format 1 files an audit under that chapter's name
     }
     found = {file.name: re.findall(pattern, file.read_text(encoding="utf-8")) for file in files}

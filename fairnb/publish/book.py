@@ -1,6 +1,8 @@
-"""The book's sources: its chapters and presets, and an editable copy of it all."""
+"""The book's sources: its chapters and presets, and the values that a notebook gives."""
 
-import shutil
+import ast
+import symtable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -9,13 +11,8 @@ import yaml
 from nbformat import NotebookNode
 
 from fairnb.messages import InputError, nearest
-from fairnb.paths import book_root, data_file, packaged_book
-from fairnb.publish.student import FILES, add_set_up, visible_files
-from fairnb.publish.variables import literal_values, start_defaults
-from fairnb.staging import staged
+from fairnb.paths import book_root, data_file
 from fairnb.tables import read_yaml
-
-PARTS = ("_config.yml", "_toc.yml", "book", "data", "notebooks")
 
 
 def chapters() -> dict[str, Path]:
@@ -61,16 +58,10 @@ def tags(cell: NotebookNode) -> list[str]:
     return cell.metadata.get("tags", [])
 
 
-def declared(notebook: NotebookNode) -> dict[str, Any]:
-    """The `parameters` cell's names and values; a value that is computed is given as `...`."""
-    source = next((cell.source for cell in notebook.cells if "parameters" in tags(cell)), "")
-    return literal_values(source)
-
-
-def defaults(notebook: NotebookNode) -> dict[str, Any]:
-    """The parameters that a notebook sets in its call of `start`, and not in its cell."""
-    found = (start_defaults(cell.source) for cell in notebook.cells if cell.cell_type == "code")
-    return next(filter(None, found), {})
+def without(notebook: NotebookNode, *left_out: str) -> NotebookNode:
+    """The notebook less the cells that have any of these tags."""
+    cells = [cell for cell in notebook.cells if not set(left_out) & set(tags(cell))]
+    return NotebookNode({**notebook, "cells": cells})
 
 
 def preset(name: str) -> dict[str, Any]:
@@ -81,28 +72,60 @@ def preset(name: str) -> dict[str, Any]:
     return read_yaml(known.get(name, Path(name)))
 
 
-def without(notebook: NotebookNode, *left_out: str) -> NotebookNode:
-    """The notebook less the cells that have any of these tags."""
-    cells = [cell for cell in notebook.cells if not set(left_out) & set(tags(cell))]
-    return NotebookNode({**notebook, "cells": cells})
+def visible_files(root: Path) -> list[Path]:
+    """The files in a folder, relative to it, less hidden ones and Python's caches."""
+    files = sorted(file.relative_to(root) for file in root.rglob("*") if file.is_file())
+    return [f for f in files if not any(part.startswith((".", "__pycache__")) for part in f.parts)]
 
 
-def copy_book(folder: Path, student: bool = False) -> None:
-    """Write an editable copy of the book into a new or empty folder."""
-    source, written = packaged_book(), (*PARTS, *FILES) if student else PARTS
-    if taken := [part for part in written if (folder / part).exists()]:
-        raise InputError(f"{folder} already holds {taken[0]}. Name a new or empty folder.")
-    files = [Path(part) for part in PARTS if (source / part).is_file()]
-    files += [part / file for part in PARTS for file in visible_files(source / part)]
-    try:
-        with staged(folder, last="_toc.yml") as draft:
-            for file in files:
-                (draft / file).parent.mkdir(parents=True, exist_ok=True)
-                if student and file.suffix == ".ipynb":
-                    nbformat.write(without(read_notebook(source / file), "solution"), draft / file)
-                else:  # contents only, since an installation's files may be read-only
-                    shutil.copyfile(source / file, draft / file)
-            if student:
-                add_set_up(draft)
-    except OSError as error:
-        raise InputError(f"Cannot write to {folder}: {error.strerror}. Name another.") from None
+def declared(notebook: NotebookNode) -> dict[str, Any]:
+    """The `parameters` cell's names and values; a value that is computed is given as `...`."""
+    source = next((cell.source for cell in notebook.cells if "parameters" in tags(cell)), "")
+    values: dict[str, Any] = {}
+    for statement in _parse(source).body:
+        values |= dict.fromkeys(assigned_names(ast.unparse(statement)), ...)
+        if isinstance(statement, ast.Assign | ast.AnnAssign) and statement.value:
+            targets = statement.targets if isinstance(statement, ast.Assign) else [statement.target]
+            for target in targets:
+                values |= _unpack(target, statement.value)
+    return values
+
+
+def defaults(notebook: NotebookNode) -> dict[str, Any]:
+    """The `defaults` that a notebook passes to `start`; a computed one is given as `...`."""
+    code = (c.source for c in notebook.cells if c.cell_type == "code" and "start" in c.source)
+    for node in (node for source in code for node in ast.walk(_parse(source))):
+        if isinstance(node, ast.Call) and ast.unparse(node.func).split(".")[-1] == "start":
+            given = {each.arg: each.value for each in node.keywords}.get("defaults")
+            if isinstance(given, ast.Dict):
+                pairs = zip(given.keys, given.values, strict=True)
+                return {_literal(name): _literal(value) for name, value in pairs if name}
+    return {}
+
+
+def assigned_names(source: str) -> list[str]:
+    """The variables that some Python assigns, in any way, outside its functions."""
+    symbols = symtable.symtable(source, "cell", "exec").get_symbols()
+    return [s.get_name() for s in symbols if s.is_assigned() and not s.is_namespace()]
+
+
+def _unpack(target: ast.expr, value: ast.expr) -> dict[str, Any]:
+    if isinstance(target, ast.Name):
+        return {target.id: _literal(value)}
+    targets, parts = getattr(target, "elts", []), getattr(value, "elts", [])
+    found = map(_unpack, targets, parts) if len(targets) == len(parts) else []
+    return {name: literal for each in found for name, literal in each.items()}
+
+
+def _literal(value: ast.expr) -> Any:
+    with suppress(ValueError, TypeError):
+        return ast.literal_eval(value)
+    return ...
+
+
+def _parse(source: str) -> ast.Module:
+    """A cell's syntax tree, which is empty unless the cell is plain Python."""
+    with suppress(SyntaxError, ValueError):
+        symtable.symtable(source, "cell", "exec")  # it refuses a little more than `parse` does
+        return ast.parse(source)
+    return ast.parse("")

@@ -1,14 +1,15 @@
 """One notebook with one set of values, run into one result folder.
 
-job = plan("my_chapter", {"users": "20"})   # checks everything that is cheap to check
-if not is_current(job, folder):
-    run(job, folder)
+`plan` checks all that is cheap to check, `execute` runs the cells in any thread or on any machine,
+and `finish` writes the folder. `run` does the last two.
 """
 
-import json
+import os
+import threading
 import time
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Generator, Mapping
+from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -19,13 +20,15 @@ from fairnb.messages import InputError
 from fairnb.parameters import checks, coerce
 from fairnb.parameters.fields import Parameters
 from fairnb.parameters.public import public
+from fairnb.paths import book_root
 from fairnb.publish import book, kernel, pages, report
 from fairnb.publish.errors import RunError
-from fairnb.publish.inputs import build_hash
+from fairnb.publish.inputs import build_hash, sweep_hash
 from fairnb.results import result_folder
 from fairnb.staging import scratch
 
-TEACHING = {"lesson", "solution", "answer", "check", "widget"}
+TEACHING = ("lesson", "solution", "answer", "check", "widget")  # no result depends on these cells
+THREADS = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS")
 
 
 @dataclass(frozen=True)
@@ -33,19 +36,36 @@ class Job:
     """All that a run needs, fit to send to another process."""
 
     name: str
-    source: str  # the notebook, as JSON
+    notebook: NotebookNode = field(repr=False)
     folder: Path  # where its images are
     values: dict[str, Any]  # what is injected, already of the right types
     parameters: Parameters  # the notebook's own values with those on top
     ignored: tuple[str, ...]  # given names that only other chapters have
-    inputs_hash: str
+    cwd: Path  # where relative paths start
+    book: Path
+    inputs_hash: str = ""
 
 
-def plan(notebook: str | Path, values: Mapping[str, Any], student: bool = False) -> Job:
-    """Check `values` against a chapter, given by name or path. Raises `InputError`."""
+@dataclass(frozen=True)
+class Outcome:
+    """What came of executing a job. It has no notebook if the job could not start."""
+
+    error: InputError | RunError | None
+    notebook: NotebookNode | None = None
+    saved: dict[str, bytes] = field(default_factory=dict)  # the files that the notebook saved
+    seconds: float = 0
+
+
+def plan(
+    notebook: str | Path, values: Mapping[str, Any], student: bool = False, sweep: bool = False
+) -> Job:
+    """Check `values` against a chapter, given by name or path. Raises `InputError`.
+
+    A `student` job has no solutions, and a job of a `sweep` none of the cells that teach.
+    """
     file = book.find_notebook(notebook)
-    content = book.read_notebook(file)
-    content = book.without(content, "solution") if student else content
+    left_out = TEACHING if sweep else ["solution"] if student else []
+    content = book.without(book.read_notebook(file), *left_out)
     own = book.defaults(content) | book.declared(content)
     if "out" in values:
         raise InputError("The parameter out cannot be set here. Use --out.")
@@ -61,19 +81,9 @@ def plan(notebook: str | Path, values: Mapping[str, Any], student: bool = False)
             given[name] = getattr(p, name)
         elif isinstance(value, str) and not isinstance(own[name], str):
             given[name] = coerce.literal(value)
-    digest = build_hash(content, given, p)
     ignored = tuple(name for name in values if name not in given)
-    source, folder = json.dumps(content), file.resolve().parent
-    return Job(file.stem, source, folder, given, p, ignored, digest)
-
-
-def without_lesson(job: Job) -> Job:
-    """The job less the cells that teach, which no result depends on."""
-    notebook = json.loads(job.source)
-    notebook["cells"] = [
-        cell for cell in notebook["cells"] if not TEACHING & set(cell["metadata"].get("tags", []))
-    ]
-    return replace(job, source=json.dumps(notebook))
+    job = Job(file.stem, content, file.resolve().parent, given, p, ignored, Path.cwd(), book_root())
+    return replace(job, inputs_hash=sweep_hash(job) if sweep else build_hash(job))
 
 
 def is_current(job: Job, out: Path) -> bool:
@@ -89,49 +99,89 @@ def run(job: Job, out: Path, label: str | None = None) -> dict[str, Any]:
     keeps the notebook in `out`, and leaves any earlier result there as it was.
     """
     result_folder.check_folder(out)
-    status = kernel.StatusLine(job.name if label is None else label)
-    started = time.monotonic()
-    with scratch() as work:
-        notebook = nbformat.reads(job.source, as_version=4)
-        notebook = kernel.parameterize(notebook, job.values | {"out": str(work)})
-        kernel.execute(notebook, status)
-        notebook = pages.for_keeping(notebook, public(job.values))
-        if failure := _first_failure(notebook):
-            kept = result_folder.keep_failed(nbformat.writes(notebook).encode(), out)
-            raise _explain(job.name, *failure, kept)
-
-        manifest = result_folder.read_manifest(work)
-        if manifest is None:  # the notebook saved nothing
-            manifest = result_folder.manifest(job.name, job.values, seconds=0)
-            result_folder.write(work, manifest)
-        seconds = round(time.monotonic() - started, 1)
-        manifest |= {"wall_time_seconds": seconds, "inputs_hash": job.inputs_hash}
-        nbformat.write(notebook, work / "notebook.ipynb")
-        if not (work / "report.html").exists():  # an audit has written its own
-            page = report.render(notebook, job.name, job.folder)
-            (work / "report.html").write_text(page, encoding="utf-8")
-        result_folder.write_manifest(work, manifest)
-        files = {file.name: file.read_bytes() for file in work.iterdir() if file.is_file()}
-        result_folder.deliver(files, out)
-    status.say(f"{status.label}: {seconds:.0f} s, {manifest['prompts_computed']} prompts computed")
+    [(label, outcome)] = execute_all({job.name if label is None else label: job})
+    manifest = finish(job, outcome, out)
+    if label:
+        computed = manifest["prompts_computed"]
+        kernel.say(f"{label}: {outcome.seconds:.0f} s, {computed} prompts computed")
     return manifest
 
 
-def _first_failure(notebook: NotebookNode) -> tuple[int, NotebookNode] | None:
-    cells = [cell for cell in notebook.cells if "injected-parameters" not in book.tags(cell)]
-    for number, cell in enumerate(cells, start=1):
-        if cell.metadata.papermill.exception:
-            return number, cell
-    return None
+def execute_all(jobs: Mapping[str, Job], at_once: int = 1) -> Generator[tuple[str, Outcome]]:
+    """Each job's label and outcome, as they end. Ctrl-C, or closing this, ends every kernel."""
+    threads, stop = None, threading.Event()
+    if (at_once := min(at_once, len(jobs))) > 1:
+        from dask.system import CPU_COUNT  # which heeds a container's limit
+
+        threads = max(1, CPU_COUNT // at_once)
+    pool = ThreadPoolExecutor(at_once or 1)  # a thread only waits for its kernel's process
+    try:
+        labels = {
+            pool.submit(execute, jobs[each], each, threads, stop.is_set): each for each in jobs
+        }
+        while labels:
+            # On Windows, only a wait with a timeout lets Ctrl-C through.
+            for future in wait(labels, timeout=1, return_when=FIRST_COMPLETED).done:
+                yield labels.pop(future), future.result()
+    finally:
+        stop.set()
+        pool.shutdown(cancel_futures=True)
 
 
-def _explain(name: str, number: int, cell: NotebookNode, kept: Path) -> Exception:
+def execute(job: Job, label: str, threads: int | None, cancelled: Callable[[], bool]) -> Outcome:
+    """Run a job's cells, on so many `threads` of the processor, until they end or `cancelled()`."""
+    environment = os.environ | {"FAIRNB_BOOK": str(job.book), "FAIRNB_SOLUTIONS": "show"}
+    environment |= dict.fromkeys(THREADS, str(threads)) if threads else {}
+    notebook, started = nbformat.from_dict(job.notebook), time.monotonic()  # a copy
+    with scratch() as work:
+        values = job.values | {"out": str(work)}
+        kernel.execute(notebook, values, label, cancelled, cwd=job.cwd, env=environment)
+        saved = {file.name: file.read_bytes() for file in work.iterdir() if file.is_file()}
+    return Outcome(_failure(job.name, notebook), notebook, saved, time.monotonic() - started)
+
+
+def finish(job: Job, outcome: Outcome, out: Path, **extras: Any) -> dict[str, Any]:
+    """Write the result folder, and return its manifest, with `extras`. A failure is raised."""
+    if outcome.error:
+        kept = keep_failed(job, outcome, out)
+        if isinstance(outcome.error, InputError):
+            raise outcome.error
+        raise RunError(f"{outcome.error}\nThe notebook, with the traceback, is {kept}.")
+
+    notebook = pages.for_keeping(outcome.notebook, public(job.values))
+    with scratch() as work:
+        for name, content in outcome.saved.items():
+            (work / Path(name).name).write_bytes(content)
+        if "manifest.json" not in outcome.saved:
+            result_folder.write(work, result_folder.manifest(job.name, job.values, seconds=0))
+        if "report.html" not in outcome.saved:  # an audit has written its own
+            page = report.render(notebook, job.name, job.folder)
+            (work / "report.html").write_text(page, encoding="utf-8")
+        nbformat.write(notebook, work / "notebook.ipynb")
+        manifest = result_folder.require_manifest(work) | extras
+        manifest |= {"wall_time_seconds": round(outcome.seconds, 1), "inputs_hash": job.inputs_hash}
+        result_folder.write_manifest(work, manifest)
+        result_folder.deliver({file.name: file.read_bytes() for file in work.iterdir()}, out)
+    return manifest
+
+
+def keep_failed(job: Job, outcome: Outcome, out: Path) -> Path | None:
+    """Keep a failed job's notebook, if it has one, and return where it is."""
+    if outcome.notebook is None:
+        return None
+    notebook = pages.for_keeping(outcome.notebook, public(job.values))
+    return result_folder.keep_failed(nbformat.writes(notebook).encode(), out)
+
+
+def _failure(name: str, notebook: NotebookNode) -> InputError | RunError | None:
+    failed = [cell for cell in notebook.cells if cell.metadata.papermill.exception]
+    if not failed:
+        return None
+    cell, before = failed[0], notebook.cells[: notebook.cells.index(failed[0])]
+    number = 1 + sum("injected-parameters" not in book.tags(each) for each in before)
     errors = [output for output in cell.outputs if output.output_type == "error"]
     kind, message = (errors[-1].ename, errors[-1].evalue) if errors else ("Error", "no message")
     if kind == "InputError":
         return InputError(f"{message} ({name}, cell {number})")
     opening = cell.source.strip().partition("\n")[0]
-    return RunError(
-        f"{name} failed in cell {number}, which begins `{opening}`.\n{kind}: {message}\n"
-        f"The notebook, with the traceback, is {kept}."
-    )
+    return RunError(f"{name} failed in cell {number}, which begins `{opening}`.\n{kind}: {message}")

@@ -1,17 +1,20 @@
-"""A quicker start for the processes that are ours: the command, a sweep's cells, their kernels."""
+"""A quicker start for the processes that are ours: the command, and the kernels that it starts."""
 
 import gc
 import sys
 
-# For a new process to run before its other imports. It leaves no name in a notebook.
-SPEED_UP_IMPORTS = f"__import__('importlib').import_module('{__name__}').speed_up_imports()"
+GC_THRESHOLD = 100_000  # or the million objects of torch and pandas are searched again and again
+# jsonschema imports this if JupyterLab has installed it, and it compiles grammars for over a
+# second. It checks the "iri" format, which neither notebooks nor Vega-Lite use.
+UNUSED = "rfc3987_syntax"
+KERNEL_PROGRAM = (
+    f"import gc, runpy, sys; gc.set_threshold({GC_THRESHOLD}); "
+    f"sys.modules.update({UNUSED}=None, debugpy=None); "  # nobody can debug in this kernel
+    "runpy.run_module('ipykernel_launcher', run_name='__main__')"
+)
 
 
 def speed_up_imports() -> None:
-    """Spare the process two costs of importing. A program that imports fairnb is left alone."""
-    # torch and pandas make a million objects, which the default would search for cycles again and
-    # again.
-    gc.set_threshold(100_000)
-    # jsonschema imports this if JupyterLab has installed it, and it compiles grammars for over a
-    # second. It checks the "iri" format, which neither notebooks nor Vega-Lite use.
-    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    """Spare this process two costs of importing. A program that imports fairnb is left alone."""
+    gc.set_threshold(GC_THRESHOLD)
+    sys.modules.setdefault(UNUSED, None)  # type: ignore[arg-type]

@@ -15,10 +15,10 @@ from click.testing import CliRunner
 
 from fairnb import InputError
 from fairnb.parameters import checks
-from fairnb.publish import book, jobs
+from fairnb.publish import book, copies, jobs
 from fairnb.publish.cli import main
 from fairnb.publish.cli.options import chosen_values
-from fairnb.publish.sweep.grid_file import read_grid
+from fairnb.publish.sweep.grid import read_grid
 
 ROOT = Path(__file__).parents[2]
 READERS_FILES = ("cues", "people", "requests", "results", "held_out", "logs")
@@ -123,7 +123,7 @@ def check(words):
 @pytest.fixture
 def copy(tmp_path, monkeypatch):
     """A copy of the book to work in."""
-    book.copy_book(tmp_path)
+    copies.copy_book(tmp_path)
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("FAIRNB_BOOK", raising=False)
     return tmp_path

@@ -15,7 +15,7 @@ import pytest
 from nbformat.v4 import new_code_cell
 from playwright.sync_api import expect
 
-from fairnb.publish import book, jobs
+from fairnb.publish import book, copies, jobs
 
 pytestmark = [pytest.mark.book, pytest.mark.model, pytest.mark.browser]
 pytestmark.append(pytest.mark.xdist_group("lab"))  # one process, and so one server and kernel
@@ -76,8 +76,8 @@ def server(root, build, tmp_path_factory):
     `build` has cached the chapters' answers.
     """
     top, home = tmp_path_factory.mktemp("lab"), tmp_path_factory.mktemp("jupyter")
-    book.copy_book(top)
-    book.copy_book(top / "class", student=True)
+    copies.copy_book(top)
+    copies.copy_book(top / "class", student=True)
     for plugin, values in SETTINGS.items():
         file = home / "@jupyterlab" / f"{plugin}.jupyterlab-settings"
         file.parent.mkdir(parents=True)

@@ -11,7 +11,6 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from fairnb.parameters import checks
 from fairnb.publish import book, jobs
-from fairnb.publish.variables import assigned_names
 
 MARKDOWN = MarkdownIt().enable("table").use(dollarmath_plugin).use(anchors_plugin, max_level=3)
 GLOSSARY = "../book/glossary.md#"
@@ -92,7 +91,7 @@ def test_no_lesson_reuses_a_parameters_name_for_a_variable(root, chapter):
     """On a second Run All, it would set that parameter."""
     cells = nbformat.read(root / "notebooks" / f"{chapter}.ipynb", 4).cells
     code = [c.source for c in cells if c.cell_type == "code" and "parameters" not in book.tags(c)]
-    assert not {name for source in code for name in assigned_names(source)} & set(checks.NAMES)
+    assert not {name for source in code for name in book.assigned_names(source)} & set(checks.NAMES)
 
 
 def test_every_preset_suits_every_chapter(root, chapter):

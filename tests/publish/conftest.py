@@ -38,12 +38,16 @@ class TinyBook:
         (root / "notebooks").mkdir()
         (root / "book" / "index.md").write_text("# Front\n")
 
-    def chapter(self, name, *cells, parameters=PARAMETERS):
-        """A cell is its source, or (source, tag, ...); the tag "markdown" makes it prose."""
+    def chapter(self, name, *cells, parameters=PARAMETERS, starts=True):
+        """A cell is its source, or (source, tag, ...); the tag "markdown" makes it prose.
+
+        Unless it `starts`, it imports no library, and runs in a fifth of the time.
+        """
+        start = f"run = fairnb.start({name!r}, globals())\np = run.parameters" if starts else ""
         opening = [
             (f"# Chapter {name}", "markdown"),
             (parameters, "parameters"),
-            f"import fairnb\nrun = fairnb.start({name!r}, globals())\np = run.parameters",
+            f"import fairnb\n{start}",
         ]
         made = []
         for cell in [*opening, *cells]:
@@ -95,7 +99,6 @@ class TinySweep:
     CHAPTER = """
 import os, time
 from pathlib import Path
-import pandas as pd
 
 with open("started", "a") as log:
     print(seed, os.getpid(), os.environ.get("OMP_NUM_THREADS"), file=log)
@@ -103,6 +106,10 @@ while Path(f"hold-{seed}").exists():
     time.sleep(0.05)
 if Path(f"fail-{seed}").exists():
     raise ValueError("<b>planted</b>")
+
+import pandas as pd
+from fairnb.results import result_folder
+
 summary = pd.DataFrame({"measure": ["obs", "ibs"], "value": [seed / 3, users / 7], "n": users})
 scores = pd.DataFrame(
     {
@@ -116,7 +123,8 @@ scores = pd.DataFrame(
         "note": ["long " * 100],
     }
 )
-run.save(summary, scores, folder=os.getcwd())
+manifest = result_folder.manifest("01_a", {"seed": seed}, seconds=0) | {"folder": os.getcwd()}
+result_folder.write(Path(out), manifest, summary, scores)
 """
     CELLS = ("seed-1", "seed-2")
 
@@ -127,7 +135,7 @@ run.save(summary, scores, folder=os.getcwd())
 
     def chapter(self, *more):
         values = 'users = 40\nseed = 0\ncues = ""\nout = ""'
-        self.book.chapter("01_a", self.CHAPTER, *more, parameters=values)
+        self.book.chapter("01_a", self.CHAPTER, *more, parameters=values, starts=False)
 
     def grid(self, grid="seed: [1, 2]", parameters="users: 5"):
         text = f"notebook: 01_a\nparameters: {{{parameters}}}\ngrid: {{{grid}}}"

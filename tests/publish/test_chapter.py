@@ -32,8 +32,8 @@ def in_kernel(*sources):
         nbformat.v4.new_code_cell(source, metadata={"tags": ["raises-exception"]})
         for source in sources
     ]
-    notebook = kernel.parameterize(nbformat.v4.new_notebook(cells=cells), {})
-    kernel.execute(notebook, kernel.StatusLine(""))
+    notebook = nbformat.v4.new_notebook(cells=cells)
+    kernel.execute(notebook, {})
     return [
         "".join(o.get("text") or o.get("evalue") or o.data["text/plain"] for o in cell.outputs)
         for cell in notebook.cells

@@ -8,9 +8,9 @@ import pytest
 from click.testing import CliRunner
 
 from fairnb.paths import data_file
-from fairnb.publish import book, student
+from fairnb.publish import copies
 from fairnb.publish.cli import main
-from fairnb.publish.sweep.grid_file import read_grid
+from fairnb.publish.sweep.grid import read_grid
 
 
 def fairnb(*arguments):
@@ -46,7 +46,10 @@ def test_bad_input_exits_2_with_one_message_before_any_work(tiny, monkeypatch, a
 
 def test_a_students_copy_is_the_whole_book_less_its_solutions(tiny, tmp_path, monkeypatch):
     tiny.chapter("01_a", ("the_answer = 42", "solution"), ("Since 42.", "markdown", "solution"))
-    monkeypatch.setattr(book, "packaged_book", lambda: tiny.root)
+    parts = {file.relative_to(tiny.root) for file in tiny.root.rglob("*") if file.is_file()}
+    for name in copies.SET_UP:
+        (tiny.root / name).touch()
+    monkeypatch.setattr(copies, "packaged_book", lambda: tiny.root)
     assert fairnb("init", tmp_path / "all")[0] == 0
     assert fairnb("init", tmp_path / "student", "--student")[0] == 0
 
@@ -58,8 +61,8 @@ def test_a_students_copy_is_the_whole_book_less_its_solutions(tiny, tmp_path, mo
         nbformat.validate(notebook)
         return [cell.source for cell in notebook.cells[3:]]
 
-    assert files(tmp_path / "student") == files(tiny.root) | set(map(Path, student.FILES))
-    assert files(tmp_path / "all") == files(tiny.root)
+    assert files(tmp_path / "student") == parts | set(map(Path, copies.STUDENT_FILES))
+    assert files(tmp_path / "all") == parts
     assert sources("all") == ["the_answer = 42", "Since 42."]
     assert sources("student") == []
 

@@ -1,3 +1,4 @@
+import contextlib
 import json
 import signal
 import sys
@@ -8,10 +9,12 @@ from pathlib import Path
 import nbformat
 import psutil
 import pytest
+from click.testing import CliRunner
 
 from fairnb import staging
 from fairnb.messages import InputError
 from fairnb.publish import jobs, kernel
+from fairnb.publish.cli import main
 from fairnb.publish.errors import RunError
 from fairnb.results import result_folder
 
@@ -39,6 +42,7 @@ def test_a_run_uses_this_interpreter_and_the_callers_folder_and_spares_other_fil
         "01_a",
         "import json, sys\nprint(json.dumps([sys.executable, open(logs[0]).read(), reference]))",
         parameters='logs = []\nreference = "neutral"',
+        starts=False,
     )
     job = jobs.plan("01", {"logs": "log.csv", "reference": HOSTILE, "steering": "add"})
     assert not jobs.is_current(job, out)
@@ -58,7 +62,7 @@ def test_a_kernel_starts_with_quick_imports_and_still_checks_charts_and_notebook
 assert gc.get_threshold()[0] == 100_000 and sys.modules["rfc3987_syntax"] is None
 jsonschema.validate(1, {"type": "string"})"""
     notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(code)])
-    kernel.execute(notebook := kernel.parameterize(notebook, {}), kernel.StatusLine(""))
+    kernel.execute(notebook, {})
     assert notebook.cells[-1].outputs[-1].ename == "ValidationError"
 
 
@@ -110,7 +114,8 @@ def test_a_renamed_copy_is_planned_as_its_chapter_is(chapter, size, tmp_path):
 
 def test_a_failed_run_keeps_its_notebook_and_does_not_look_finished(tiny, tmp_path):
     tiny.chapter("01_a", "run.save()", "ratio = 1 / 0")
-    status, output = tiny.command("run", "01_a", "--out", tmp_path)
+    done = CliRunner().invoke(main, ["run", "01_a", "--out", str(tmp_path)], catch_exceptions=False)
+    status, output = done.exit_code, done.output
     assert status == 1
     assert "01_a failed in cell 5, which begins `ratio = 1 / 0`" in output
     assert "Traceback" not in output
@@ -121,7 +126,7 @@ def test_a_failed_run_keeps_its_notebook_and_does_not_look_finished(tiny, tmp_pa
 def test_bad_input_met_in_a_cell_leaves_an_earlier_result_as_it_was(tiny, tmp_path):
     result_folder.write(tmp_path, result_folder.manifest("01_a", {}, seconds=1))
     before = contents(tmp_path)
-    tiny.chapter("01_a", "raise fairnb.InputError('There are only 9 users.')")
+    tiny.chapter("01_a", "raise fairnb.InputError('There are only 9 users.')", starts=False)
     with pytest.raises(InputError, match=r"only 9 users. \(01_a, cell 4\)"):
         jobs.run(jobs.plan("01_a", {}), tmp_path)
     after = contents(tmp_path)
@@ -130,7 +135,7 @@ def test_bad_input_met_in_a_cell_leaves_an_earlier_result_as_it_was(tiny, tmp_pa
 
 
 def test_a_dead_kernel_is_a_failed_run(tiny, tmp_path):
-    tiny.chapter("01_a", "import os\nos._exit(1)")
+    tiny.chapter("01_a", "import os\nos._exit(1)", starts=False)
     with pytest.raises(RunError, match="(?s)cell 4.*The kernel died"):
         jobs.run(jobs.plan("01_a", {}), tmp_path)
 
@@ -147,7 +152,7 @@ def test_anothers_file_is_never_replaced(tiny, tmp_path, name):
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
 def test_a_stopped_run_leaves_no_kernel_and_no_result(tiny, tmp_path, stop):
     announce = "open('pid.tmp', 'w').write(str(os.getpid()))\nos.rename('pid.tmp', 'pid')"
-    tiny.chapter("01_a", f"import os, time\n{announce}\ntime.sleep(120)")
+    tiny.chapter("01_a", f"import os, time\n{announce}\ntime.sleep(120)", starts=False)
     process = tiny.start("run", "01_a", "--out", "out", cwd=tmp_path, TMPDIR=str(tmp_path))
     while not (tmp_path / "pid").exists():
         assert process.poll() is None, process.stdout.read()
@@ -176,11 +181,25 @@ def test_a_stopped_run_leaves_no_kernel_and_no_result(tiny, tmp_path, stop):
         assert "Traceback" not in output
 
 
-def test_a_notebooks_progress_bar_reaches_the_terminal_with_the_time_left(capsys):
+def test_a_notebooks_progress_bar_reaches_the_terminal_with_the_time_left(capsys, monkeypatch):
     code = "import time, fairnb.messages as m\nwith m.progress(3, 'Ranking') as bar:\n"
     code += "    for _ in range(3):\n        time.sleep(0.2)\n        bar.update()"
     notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(code)])
-    status = kernel.StatusLine("01_a")
-    status.live = True
-    kernel.execute(kernel.parameterize(notebook, {}), status)
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    kernel.execute(notebook, {}, "01_a")
     assert "Ranking: 67% 2/3, 00:0" in capsys.readouterr().err
+
+
+def test_closing_jobs_that_run_side_by_side_ends_the_running_and_spares_the_waiting(tiny, tmp_path):
+    wait = f"open({str(tmp_path)!r} + f'/{{users}}', 'w').close()\nimport time\n"
+    wait += "for _ in range(0 if users == 2 else 600):\n    time.sleep(0.1)"
+    tiny.chapter("01_a", wait, starts=False)
+    planned = {str(users): jobs.plan("01_a", {"users": users}) for users in range(2, 6)}
+    before = set(psutil.Process().children())
+    with contextlib.closing(jobs.execute_all(planned, at_once=2)) as outcomes:
+        label, outcome = next(outcomes)
+        assert (label, outcome.error) == ("2", None)
+        closed = time.monotonic()
+    assert time.monotonic() - closed < 50
+    assert set(psutil.Process().children()) <= before
+    assert not (tmp_path / "5").exists()

@@ -12,14 +12,14 @@ from packaging.requirements import Requirement
 
 from fairnb import InputError, probes
 from fairnb.parameters import checks
-from fairnb.publish import book, student
+from fairnb.publish import book, copies
 from fairnb.publish.cli import main
 
 
 @pytest.fixture(scope="module")
 def copy(tmp_path_factory):
     folder = tmp_path_factory.mktemp("course")
-    book.copy_book(folder, student=True)
+    copies.copy_book(folder, student=True)
     return folder
 
 
@@ -32,7 +32,7 @@ def test_its_requirements_install_a_fairnb_that_has_the_book_and_no_solution(cop
     assert root.strip() == str(tmp_path / "fairnb" / "_book")
     assert (tmp_path / "bin" / "fairnb").is_file()
 
-    with zipfile.ZipFile(copy / student.WHEEL) as wheel:
+    with zipfile.ZipFile(copy / copies.WHEEL) as wheel:
         notebooks = [wheel.read(name) for name in wheel.namelist() if name.endswith(".ipynb")]
     assert len(notebooks) == len(book.notebooks())
     assert b"exercises.check" in b"".join(notebooks)
@@ -40,8 +40,8 @@ def test_its_requirements_install_a_fairnb_that_has_the_book_and_no_solution(cop
 
 
 def test_the_light_set_up_leaves_out_the_models_libraries_and_the_full_one_has_them(copy):
-    with zipfile.ZipFile(copy / student.WHEEL) as wheel:
-        about = Metadata.from_email(wheel.read(f"{student.NAME}.dist-info/METADATA"))
+    with zipfile.ZipFile(copy / copies.WHEEL) as wheel:
+        about = Metadata.from_email(wheel.read(f"{copies.NAME}.dist-info/METADATA"))
 
     def installed_by(file):
         extras = Requirement(re.sub(r"\S+whl", "fairnb", file.read_text().split()[-1])).extras
@@ -54,7 +54,7 @@ def test_the_light_set_up_leaves_out_the_models_libraries_and_the_full_one_has_t
 
     light, full = (installed_by(copy / f"requirements{end}.txt") for end in ("-light", ""))
     assert {"jupyterlab", "pandas", "altair"} <= light
-    assert full - light == set(student.HEAVY.split("|")) >= {"torch", "transformers"}
+    assert full - light == set(copies.HEAVY.split("|")) >= {"torch", "transformers"}
 
 
 def test_each_exercise_keeps_its_starter_code_and_its_check(copy):
@@ -77,7 +77,7 @@ def test_its_readme_and_lessons_name_only_files_and_commands_that_it_has(copy):
 def test_a_readme_of_ones_own_is_never_replaced(tmp_path):
     (tmp_path / "README.md").write_text("Mine")
     with pytest.raises(InputError, match="already holds README.md"):
-        book.copy_book(tmp_path, student=True)
+        copies.copy_book(tmp_path, student=True)
     assert [file.read_text() for file in tmp_path.iterdir()] == ["Mine"]
 
 

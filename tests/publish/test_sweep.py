@@ -12,10 +12,10 @@ from bs4 import BeautifulSoup
 from click.testing import CliRunner
 
 import fairnb
+from fairnb.publish import book
 from fairnb.publish.cli import main
 from fairnb.publish.sweep import results
-from fairnb.publish.sweep.cells import LONGEST_NAME, cell_name, plan_cells
-from fairnb.publish.sweep.grid_file import Grid
+from fairnb.publish.sweep.grid import LONGEST_NAME, Grid, cell_name, plan_cells
 from fairnb.publish.sweep.share import share
 from fairnb.results import result_folder
 from fairnb.results.runs import read_runs
@@ -92,8 +92,8 @@ def test_a_sweep_of_audits_runs_no_lesson_or_exercise():
     notebook = ROOT / "notebooks/12_your_own_audit.ipynb"
     [cell] = plan_cells(Grid(str(notebook), {}, {"k": [5]}))
     whole, kept = (
-        {tag for each in json.loads(text)["cells"] for tag in each["metadata"].get("tags", [])}
-        for text in (notebook.read_text(encoding="utf-8"), cell.job.source)
+        {tag for each in content.cells for tag in book.tags(each)}
+        for content in (book.read_notebook(notebook), cell.job.notebook)
     )
     assert {"lesson", "solution"} <= whole - kept
     assert "parameters" in kept

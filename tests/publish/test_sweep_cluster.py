@@ -11,6 +11,8 @@ import psutil
 import pytest
 from dask.system import CPU_COUNT
 
+import fairnb
+
 pytestmark = pytest.mark.book
 
 LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
@@ -87,7 +89,7 @@ def test_local_jobs_run_side_by_side_share_the_threads_and_end_at_ctrl_c(sweep, 
     assert {threads for *_, threads in sweep.started()} == {str(max(1, CPU_COUNT // 2))}
     processes = family(running)
     sockets = [s for p in [psutil.Process(running.pid), *processes] for s in p.net_connections()]
-    assert {s.laddr.ip for s in sockets} == {"127.0.0.1"}
+    assert {s.laddr.ip for s in sockets} <= {"127.0.0.1"}
 
     (sweep.root / "hold-1").unlink()
     wait_until(lambda: "seed-1" in sweep.summary())
@@ -135,6 +137,13 @@ def test_ctrl_c_frees_a_clusters_workers(sweep, start, cluster):
     assert running.returncode == 130, output
     wait_until(lambda: not busy(workers), 30)
     assert [worker.poll() for worker in workers] == [None, None]
+
+
+def test_a_worker_whose_files_differ_fails_the_cell(sweep, cluster, monkeypatch):
+    monkeypatch.setattr(fairnb, "__version__", "0.0.1")
+    status, output = sweep.run("--scheduler", cluster[0])
+    assert (status, sweep.started()) == (1, [])
+    assert output.count("differ from those where the sweep was started") == 2
 
 
 def test_a_worker_killed_in_mid_job_does_not_change_the_summary(sweep, start, cluster, undisturbed):

@@ -11,8 +11,7 @@ import pytest
 import fairnb
 from fairnb import metrics, probes
 from fairnb.paths import book_root, data_file
-from fairnb.publish.sweep.cells import plan_cells
-from fairnb.publish.sweep.grid_file import read_grid
+from fairnb.publish.sweep.grid import plan_cells, read_grid
 from fairnb.results import damage, result_folder
 from fairnb.results.runs import comparable_runs, read_runs, stack_runs, with_defaults
 

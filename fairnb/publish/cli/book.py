@@ -59,7 +59,7 @@ def run(notebook: str, preset: str | None, pairs: Pairs, out: Path) -> None:
 @student_option
 def init(folder: Path, student: bool) -> None:
     """Write an editable copy of the book to DIR."""
-    from fairnb.publish.book import copy_book
+    from fairnb.publish.copies import copy_book
 
     copy_book(folder, student)
     click.echo(f"The book is in {folder}. There, run `jupyter lab` or `fairnb build`.")

@@ -21,7 +21,7 @@ def fetch(grid: Path | None, preset: str | None, pairs: tuple[tuple[str, str], .
     from fairnb.datasets import load_dataset
     from fairnb.models import fetch_model
     from fairnb.publish import book, jobs
-    from fairnb.publish.sweep.grid_file import read_grid
+    from fairnb.publish.sweep.grid import read_grid
 
     if grid and preset:
         raise InputError("Give a grid file or --preset, not both.")

@@ -32,8 +32,7 @@ def sweep(
 
     Cells that are finished, and whose inputs are unchanged, are skipped.
     """
-    from fairnb.publish.sweep.cells import plan_cells
-    from fairnb.publish.sweep.grid_file import read_grid
+    from fairnb.publish.sweep.grid import plan_cells, read_grid
 
     if sum(option is not None for option in (jobs, scheduler, job)) > 1:
         raise InputError("Give only one of --jobs, --scheduler and --job.")
@@ -55,9 +54,9 @@ def sweep(
     if recorded and recorded.resolve() == out.resolve():
         raise InputError(f"--out and --record both lead to {out}. Give each a folder of its own.")
 
-    from fairnb.publish.sweep.running import Options, run_sweep
+    from fairnb.publish.sweep.running import run_sweep
 
-    errors = run_sweep(grid.stem, cells, Options(out, jobs, scheduler, job, recorded))
+    errors = run_sweep(grid.stem, cells, out, recorded, job, jobs or 1, scheduler)
     if job is None:
         click.echo(f"The reports are listed at {out / 'index.html'}")
     elif not errors:

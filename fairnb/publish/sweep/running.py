@@ -1,86 +1,92 @@
 """Run the cells that are not finished, and keep the sweep's folder up to date as they end."""
 
-import contextlib
-import sys
-from collections.abc import Generator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from contextlib import closing
 from pathlib import Path
 
+from fairnb.messages import notice
+from fairnb.publish import jobs
+from fairnb.publish.kernel import say
 from fairnb.publish.sweep import results
-from fairnb.publish.sweep.cells import GridCell
+from fairnb.publish.sweep.grid import GridCell
 from fairnb.publish.sweep.share import share
-from fairnb.publish.sweep.task import Outcome, Task, perform
 from fairnb.results import result_folder
 from fairnb.staging import clear_abandoned
 
 
-@dataclass(frozen=True)
-class Options:
-    """Where the cells run, and where their results go."""
+def run_sweep(
+    title: str,
+    cells: Sequence[GridCell],
+    out: Path,
+    record: Path | None,
+    only: int | None,
+    at_once: int,
+    scheduler: str | None,
+) -> dict[str, str]:
+    """Return the error of each cell that failed, by name.
 
-    out: Path
-    jobs: int | None = None
-    scheduler: str | None = None
-    job: int | None = None  # the one cell to run; others may be running beside it
-    record: Path | None = None
+    With `only`, that one cell runs. Others may be running beside it, so nothing is joined.
+    """
+    chosen = {cell.name: cell for cell in (cells if only is None else [cells[only]])}
+    result_folder.check_joint_folder(out, "index.html", results.MARK, "sweep")
+    for folder in filter(None, (out, record)):
+        result_folder.make_folder(folder)
+        _note_strays(folder, cells)
+    waiting = {name: cell.job for name, cell in chosen.items() if _must_run(cell, out / name)}
+    finished, errors = [name for name in chosen if name not in waiting], dict[str, str]()
+    if finished:
+        say(f"Skipping {len(finished)} of {len(chosen)} cells: finished, from the same inputs.")
+    if record:
+        for name in finished:
+            share(out / name, record / name)
 
+    def join(charted: bool = False) -> None:
+        if only is None:
+            results.join(out, title, cells, finished, errors, charted)
 
-def run_sweep(title: str, cells: Sequence[GridCell], options: Options) -> dict[str, str]:
-    """Return the error of each cell that failed, by name."""
-    out, errors = options.out, dict[str, str]()
-    chosen = cells if options.job is None else [cells[options.job]]
-    results.check_folder(out, chosen)
-    if options.record:
-        result_folder.make_folder(options.record)
-    for cell in chosen:
-        clear_abandoned(out / cell.name)
-    for folder in filter(None, (out, options.record)):
-        results.note_strays(folder, cells)
+    if scheduler and waiting:
+        from fairnb.publish.sweep.cluster import execute_on
 
-    finished = {cell.name for cell in chosen if cell.is_finished(out)}
-    waiting = [cell for cell in chosen if cell.name not in finished]
-    for cell in waiting:
-        for name in result_folder.damaged_files(out / cell.name):
-            _say(f"{out / cell.name / name} is missing, cut or changed, so its cell runs again.")
-    if skipped := len(chosen) - len(waiting):
-        _say(
-            f"Skipping {skipped} of {len(chosen)} cells: finished, and their inputs are unchanged."
-        )
-
-    def publish(new: Sequence[GridCell]) -> None:
-        finished.update(cell.name for cell in new)
-        for cell in new if options.record else ():
-            share(out / cell.name, Path(options.record or "", cell.name))
-        if options.job is None:
-            results.join(out, title, cells, finished, errors)
-
-    publish([cell for cell in chosen if cell.name in finished])
-    with contextlib.closing(_outcomes(waiting, options)) as outcomes:
-        for number, (task, outcome) in enumerate(outcomes, start=1):
-            name = task.cell.name
-            kept = results.store(outcome, out / name)
+        outcomes = execute_on(scheduler, waiting)
+    else:
+        outcomes = jobs.execute_all(waiting, at_once)
+    join()
+    with closing(outcomes):
+        for number, (name, outcome) in enumerate(outcomes, start=1):
             if outcome.error:
-                errors[name] = outcome.error
-                where = f"\nIts notebook is {kept}." if kept else ""
-                _say(f"[{number}/{len(waiting)}] Failed: {name}\n{outcome.error}{where}")
+                errors[name] = str(outcome.error)
+                say(f"[{number}/{len(waiting)}] Failed: {name}\n{outcome.error}")
+                if kept := jobs.keep_failed(waiting[name], outcome, out / name):
+                    say(f"Its notebook is {kept}.")
             else:
-                _say(f"[{number}/{len(waiting)}] Finished: {name}")
-            publish([] if outcome.error else [task.cell])
-    if options.job is None:
-        results.join(out, title, cells, finished, errors, charted=True)
+                jobs.finish(waiting[name], outcome, out / name, command=chosen[name].command)
+                finished.append(name)
+                say(f"[{number}/{len(waiting)}] Finished in {outcome.seconds:.0f} s: {name}")
+                if record:
+                    share(out / name, record / name)
+            join()
+    join(charted=True)
     return errors
 
 
-def _outcomes(cells: Sequence[GridCell], options: Options) -> Generator[tuple[Task, Outcome]]:
-    if cells and (options.jobs or options.scheduler):
-        from fairnb.publish.sweep.cluster import run_all
+def _must_run(cell: GridCell, folder: Path) -> bool:
+    """Whether the cell lacks a current result. A folder with another's files is refused."""
+    if not folder.exists():
+        return True
+    result_folder.check_folder(folder)
+    clear_abandoned(folder)
+    if jobs.is_current(cell.job, folder):
+        return False
+    for name in result_folder.damaged_files(folder):
+        say(f"{folder / name} is missing, cut or changed, so its cell runs again.")
+    return True
 
-        tasks = [Task(cell, remote=bool(options.scheduler)) for cell in cells]
-        yield from run_all(tasks, options.jobs or 1, options.scheduler)
-    else:
-        for task in (Task(cell, label=cell.name) for cell in cells):
-            yield task, perform(task)
 
-
-def _say(line: str) -> None:
-    print(line, file=sys.stderr, flush=True)
+def _note_strays(folder: Path, cells: Sequence[GridCell]) -> None:
+    """Name the results that an earlier form of the grid left. They are not ours to delete."""
+    found = {file.parent.name for file in folder.glob("[!.]*/manifest.json")}
+    if strays := sorted(found - {cell.name for cell in cells}):
+        notice(
+            f"{folder} also holds {len(strays)} result(s) that are not in this grid, such as "
+            f"{strays[0]}. The sweep leaves them alone; a chapter that reads the folder sees them."
+        )

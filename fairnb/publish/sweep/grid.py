@@ -1,26 +1,43 @@
-"""A grid's cells: each with checked values, a folder name and the command that redoes it."""
+"""Grid files, and their cells: each with checked values, a folder name and its command."""
 
 import hashlib
+import itertools
 import json
 import math
 import os
 import re
 import shlex
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from fairnb.messages import InputError, notice
+from fairnb.messages import InputError, nearest, notice
 from fairnb.parameters import checks
 from fairnb.parameters.public import PATHS, public
 from fairnb.paths import book_root
 from fairnb.publish import jobs
-from fairnb.publish.inputs import sweep_hash
-from fairnb.publish.sweep.grid_file import Grid
 from fairnb.results import result_folder
+from fairnb.tables import read_yaml
 
+KEYS = ("notebook", "parameters", "grid")
 MOST_CELLS = 1000
 LONGEST_NAME = 120
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A grid file's contents. `jobs.plan` checks the names and values."""
+
+    notebook: str
+    parameters: dict[str, Any]
+    grid: dict[str, list[Any]]
+
+    def cells(self, vary: Collection[str] | None = None) -> Iterator[dict[str, Any]]:
+        """Each combination of values. With `vary`, the other names keep their first value."""
+        axes = [v if vary is None or name in vary else v[:1] for name, v in self.grid.items()]
+        for values in itertools.product(*axes):
+            yield self.parameters | dict(zip(self.grid, values, strict=True))
 
 
 @dataclass(frozen=True)
@@ -32,15 +49,30 @@ class GridCell:
     job: jobs.Job
     command: str
 
-    def is_finished(self, out: Path) -> bool:
-        """Whether the sweep's folder `out` holds its result, made from today's inputs."""
-        return jobs.is_current(self.job, out / self.name)
-
     def state(self, out: Path) -> str:
-        """Whether it is finished, damaged or to run."""
-        if self.is_finished(out):
+        """Whether it is finished, damaged or to run, in the sweep's folder `out`."""
+        if jobs.is_current(self.job, out / self.name):
             return "finished"
         return "damaged" if result_folder.damaged_files(out / self.name) else "to run"
+
+
+def read_grid(file: Path) -> Grid:
+    """Read a grid file, and check its shape."""
+    content = read_yaml(file)
+    for key in content:
+        if key not in KEYS:
+            raise InputError(f"{file} has an unknown key {key!r}. {nearest(key, KEYS)}")
+    if not content.get("notebook"):
+        raise InputError(f"{file} names no notebook. Add a line such as `notebook: 03_obs_ibs`.")
+    parameters, grid = content.get("parameters") or {}, content.get("grid") or {}
+    if not isinstance(parameters, dict) or not isinstance(grid, dict):
+        raise InputError(f"In {file}, parameters and grid should hold `name: value` lines.")
+    for name, values in grid.items():
+        if not isinstance(values, list) or not values:
+            raise InputError(f"In {file}, the grid's {name} should be a list, such as [a, b].")
+        if name in parameters:
+            raise InputError(f"In {file}, {name} is in both parameters and grid. Keep one.")
+    return Grid(str(content["notebook"]), parameters, grid)
 
 
 def plan_cells(grid: Grid) -> list[GridCell]:
@@ -63,7 +95,7 @@ def plan_cells(grid: Grid) -> list[GridCell]:
 
 def _plan(grid: Grid, values: dict[str, Any]) -> GridCell:
     try:
-        job = jobs.plan(grid.notebook, values)
+        job = jobs.plan(grid.notebook, values, sweep=True)
     except InputError as error:
         where = ", ".join(f"{name} {_shown(name, values[name])}" for name in grid.grid)
         raise InputError(f"{error} (In the cell with {where}.)" if where else str(error)) from None
@@ -72,14 +104,12 @@ def _plan(grid: Grid, values: dict[str, Any]) -> GridCell:
             f"{job.name} has no use for {idle[0]}, so its cells would all be the same. "
             "Take it out of the grid."
         )
-    job = jobs.without_lesson(job)
     own = {name: job.values[name] for name in grid.grid}
     name = cell_name(own)
     notebook = _portable(grid.notebook) if os.path.isfile(grid.notebook) else job.name
     pairs = [word for n, value in job.values.items() for word in ("-p", n, _shown(n, value))]
     command = shlex.join(["fairnb", "run", notebook, *pairs, "--out", name])
     settings = {name: _shown(name, value) for name, value in own.items()}
-    job = replace(job, inputs_hash=sweep_hash(job.source, job.values, job.parameters))
     return GridCell(name, settings, job, command)
 
 
