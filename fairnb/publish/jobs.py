@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable, Generator, Mapping
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -28,7 +29,6 @@ from fairnb.results import result_folder
 from fairnb.staging import scratch
 
 TEACHING = ("lesson", "solution", "answer", "check", "widget")  # no result depends on these cells
-THREADS = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS")
 
 
 @dataclass(frozen=True)
@@ -100,25 +100,17 @@ def run(job: Job, out: Path, label: str | None = None) -> dict[str, Any]:
     """
     result_folder.check_folder(out)
     [(label, outcome)] = execute_all({job.name if label is None else label: job})
-    manifest = finish(job, outcome, out)
-    if label:
-        computed = manifest["prompts_computed"]
-        kernel.say(f"{label}: {outcome.seconds:.0f} s, {computed} prompts computed")
-    return manifest
+    return finish(job, outcome, out, label)
 
 
-def execute_all(jobs: Mapping[str, Job], at_once: int = 1) -> Generator[tuple[str, Outcome]]:
+def execute_all(
+    jobs: Mapping[str, Job], at_once: int = 1, variables: Mapping[str, str] = {}
+) -> Generator[tuple[str, Outcome]]:
     """Each job's label and outcome, as they end. Ctrl-C, or closing this, ends every kernel."""
-    threads, stop = None, threading.Event()
-    if (at_once := min(at_once, len(jobs))) > 1:
-        from dask.system import CPU_COUNT  # which heeds a container's limit
-
-        threads = max(1, CPU_COUNT // at_once)
-    pool = ThreadPoolExecutor(at_once or 1)  # a thread only waits for its kernel's process
+    pool, stop = ThreadPoolExecutor(at_once), threading.Event()  # a thread waits for its kernel
     try:
-        labels = {
-            pool.submit(execute, jobs[each], each, threads, stop.is_set): each for each in jobs
-        }
+        start = partial(pool.submit, execute, cancelled=stop.is_set, variables=variables)
+        labels = {start(job, label): label for label, job in jobs.items()}
         while labels:
             # On Windows, only a wait with a timeout lets Ctrl-C through.
             for future in wait(labels, timeout=1, return_when=FIRST_COMPLETED).done:
@@ -128,10 +120,12 @@ def execute_all(jobs: Mapping[str, Job], at_once: int = 1) -> Generator[tuple[st
         pool.shutdown(cancel_futures=True)
 
 
-def execute(job: Job, label: str, threads: int | None, cancelled: Callable[[], bool]) -> Outcome:
-    """Run a job's cells, on so many `threads` of the processor, until they end or `cancelled()`."""
+def execute(
+    job: Job, label: str, cancelled: Callable[[], bool], variables: Mapping[str, str] = {}
+) -> Outcome:
+    """Run a job's cells until they end or `cancelled()`, with these environment `variables`."""
     environment = os.environ | {"FAIRNB_BOOK": str(job.book), "FAIRNB_SOLUTIONS": "show"}
-    environment |= dict.fromkeys(THREADS, str(threads)) if threads else {}
+    environment.update(variables)
     notebook, started = nbformat.from_dict(job.notebook), time.monotonic()  # a copy
     with scratch() as work:
         values = job.values | {"out": str(work)}
@@ -140,7 +134,7 @@ def execute(job: Job, label: str, threads: int | None, cancelled: Callable[[], b
     return Outcome(_failure(job.name, notebook), notebook, saved, time.monotonic() - started)
 
 
-def finish(job: Job, outcome: Outcome, out: Path, **extras: Any) -> dict[str, Any]:
+def finish(job: Job, outcome: Outcome, out: Path, label: str, **extras: Any) -> dict[str, Any]:
     """Write the result folder, and return its manifest, with `extras`. A failure is raised."""
     if outcome.error:
         kept = keep_failed(job, outcome, out)
@@ -162,6 +156,9 @@ def finish(job: Job, outcome: Outcome, out: Path, **extras: Any) -> dict[str, An
         manifest |= {"wall_time_seconds": round(outcome.seconds, 1), "inputs_hash": job.inputs_hash}
         result_folder.write_manifest(work, manifest)
         result_folder.deliver({file.name: file.read_bytes() for file in work.iterdir()}, out)
+    if label:
+        computed = manifest["prompts_computed"]
+        kernel.say(f"{label}: {outcome.seconds:.0f} s, {computed} prompts computed")
     return manifest
 
 

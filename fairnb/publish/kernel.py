@@ -31,7 +31,7 @@ DIED = "The kernel died, most often for want of memory. Try a smaller model or d
 def say(text: str, end: str = "\n") -> None:
     """Print over the line of progress that a terminal may be showing."""
     clear = "\r\x1b[K" if sys.stderr.isatty() else ""
-    print(clear + text, end=end, file=sys.stderr, flush=True)
+    print(clear + text + end, end="", file=sys.stderr, flush=True)
 
 
 class _Kernel(AsyncKernelManager):
@@ -47,27 +47,29 @@ class _Client(PapermillNotebookClient):
     cancelled: Callable[[], bool]
     task = ""  # the opening of the latest progress bar
     logged = 0.0  # when a log last got a line
+    drawn = ("", 0.0)  # by whom, and when: of two runs, one has the line until it falls silent
 
     def show(self, progress: str) -> None:
         """A terminal sees one line redrawn, and a log gets it now and then."""
-        line = f"{self.label}: {progress}"
-        if self.label and sys.stderr.isatty():
+        line, now, (owner, when) = f"{self.label}: {progress}", time.monotonic(), _Client.drawn
+        if not sys.stderr.isatty():
+            if now - self.logged > 10:
+                self.logged = now
+                say(line)
+        elif owner == self.label or now - when > 2:
+            _Client.drawn = self.label, now
             # The time left ends the line, so a narrow terminal loses the start.
             say(line[1 - shutil.get_terminal_size().columns :], end="")
-        elif self.label and time.monotonic() - self.logged > 10:
-            self.logged = time.monotonic()
-            say(line)
 
-    def process_message(self, msg: dict[str, Any], cell: NotebookNode, cell_index: int) -> Any:
-        kind, data = msg["msg_type"], msg["content"].get("data", {})
-        place = f"cell {cell_index + 1}/{len(self.nb.cells)}"
+    def relay(self, kind: str, content: dict[str, Any], place: str) -> None:
+        """Show a message of the kernel's, if it tells of progress or is a notice."""
+        data = content.get("data", {})
         if kind == "execute_input":
             self.show(place)
         elif kind == "display_data" and data.get("text/plain", "").startswith("Note. "):
-            if self.label:
-                say(data["text/plain"])
-        elif kind == "stream" and "%|" in msg["content"]["text"]:
-            self.show(f"{place}, {msg['content']['text'].strip().splitlines()[-1]}")
+            say(data["text/plain"])
+        elif kind == "stream" and "%|" in content["text"]:
+            self.show(f"{place}, {content['text'].strip().splitlines()[-1]}")
         elif kind == "comm_msg":
             # A notebook's tqdm bar is a widget with a label on each side.
             words = " ".join(html.unescape(str(data.get("state", {}).get("value"))).split())
@@ -75,6 +77,11 @@ class _Client(PapermillNotebookClient):
                 self.task = words
             elif counts := re.match(r"(\S+/\S+) \[[\d:]+<([\d:]+)", words):
                 self.show(f"{place}, {self.task} {counts[1]}, {counts[2]} left")
+
+    def process_message(self, msg: dict[str, Any], cell: NotebookNode, cell_index: int) -> Any:
+        if self.label:
+            place = f"cell {cell_index + 1}/{len(self.nb.cells)}"
+            self.relay(msg["msg_type"], msg["content"], place)
         output = super().process_message(msg, cell, cell_index)
         # Answering an Output widget can swallow the signal that the cell's reply has come.
         # Asking the socket for its events raises that signal again.

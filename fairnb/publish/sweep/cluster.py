@@ -68,4 +68,4 @@ def _work(job: Job) -> Outcome:
     task = worker.state.tasks[worker.get_current_task()]
     # Dask cannot stop a running thread: it marks the task, and we look.
     ending = (Status.closing, Status.closed)
-    return execute(job, "", None, lambda: task.state == "cancelled" or worker.status in ending)
+    return execute(job, "", lambda: task.state == "cancelled" or worker.status in ending)

@@ -49,24 +49,33 @@ def run_sweep(
 
         outcomes = execute_on(scheduler, waiting)
     else:
-        outcomes = jobs.execute_all(waiting, at_once)
+        outcomes = jobs.execute_all(waiting, at_once, _share_of_cores(min(at_once, len(waiting))))
     join()
     with closing(outcomes):
         for number, (name, outcome) in enumerate(outcomes, start=1):
+            label = f"[{number}/{len(waiting)}] {name}"
             if outcome.error:
                 errors[name] = str(outcome.error)
-                say(f"[{number}/{len(waiting)}] Failed: {name}\n{outcome.error}")
+                say(f"{label}: failed\n{outcome.error}")
                 if kept := jobs.keep_failed(waiting[name], outcome, out / name):
                     say(f"Its notebook is {kept}.")
             else:
-                jobs.finish(waiting[name], outcome, out / name, command=chosen[name].command)
+                jobs.finish(waiting[name], outcome, out / name, label, command=chosen[name].command)
                 finished.append(name)
-                say(f"[{number}/{len(waiting)}] Finished in {outcome.seconds:.0f} s: {name}")
                 if record:
                     share(out / name, record / name)
             join()
     join(charted=True)
     return errors
+
+
+def _share_of_cores(at_once: int) -> dict[str, str]:
+    if at_once < 2:
+        return {}
+    from dask.system import CPU_COUNT  # which heeds a container's limit
+
+    names = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS")
+    return dict.fromkeys(names, str(max(1, CPU_COUNT // at_once)))
 
 
 def _must_run(cell: GridCell, folder: Path) -> bool:
