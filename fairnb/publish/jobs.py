@@ -124,8 +124,8 @@ def execute(
     job: Job, label: str, cancelled: Callable[[], bool], variables: Mapping[str, str] = {}
 ) -> Outcome:
     """Run a job's cells until they end or `cancelled()`, with these environment `variables`."""
-    environment = os.environ | {"FAIRNB_BOOK": str(job.book), "FAIRNB_SOLUTIONS": "show"}
-    environment.update(variables)
+    ours = {"FAIRNB_BOOK": str(job.book), "FAIRNB_SOLUTIONS": "show"}
+    environment = {**os.environ, **variables, **ours}
     notebook, started = nbformat.from_dict(job.notebook), time.monotonic()  # a copy
     with scratch() as work:
         values = job.values | {"out": str(work)}
