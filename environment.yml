@@ -33,7 +33,6 @@ dependencies:
   - pyyaml>=6
   - rapidfuzz>=3.10
   - safetensors>=0.5
-  - scikit-learn>=1.6
   - scipy>=1.15
   - tqdm>=4.66
   - transformers>=5.17,<6

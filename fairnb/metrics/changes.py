@@ -1,6 +1,6 @@
 """How a finding changed from one run to another, such as from one release to the next."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import replace
 from math import sqrt
 
@@ -8,14 +8,11 @@ import numpy as np
 import pandas as pd
 
 from fairnb.metrics.clustered import Lean, lean_interval, with_interval
-from fairnb.metrics.judging import Verdict
-from fairnb.metrics.lean import pairs_of
 from fairnb.metrics.placebos import placebo_rows
-from fairnb.metrics.scores import each_answer
+from fairnb.metrics.scores import each_answer, with_frames
 from fairnb.metrics.table import PAIR, finding, findings_table, split_by
-from fairnb.metrics.uncertainty import ROUNDING
-from fairnb.metrics.values import gap
-from fairnb.metrics.wordings import with_frames
+from fairnb.metrics.uncertainty import ROUNDING, Verdict
+from fairnb.metrics.values import gap, pairs_of
 
 CELL = ["user", "wording"]
 FINDING = [*PAIR, "measure", "outcome"]
@@ -81,16 +78,11 @@ def pairs_in_order_of(rows: pd.DataFrame, other: pd.DataFrame) -> pd.DataFrame:
     """Findings in which "b vs a" has become "a vs b", wherever `other` calls the pair so."""
     known = set(zip(other["attribute"], other["condition"], strict=True))
     reverse = rows["condition"].map(lambda pair: " vs ".join(reversed(pair.split(" vs "))))
-    turned = pd.Series(
-        [
-            (attribute, pair) not in known and (attribute, reversed_pair) in known
-            for attribute, pair, reversed_pair in zip(
-                rows["attribute"], rows["condition"], reverse, strict=True
-            )
-        ],
-        rows.index,
-        dtype=bool,
+    is_known, reverse_is_known = (
+        pd.MultiIndex.from_arrays([rows["attribute"], pairs]).isin(known)
+        for pairs in (rows["condition"], reverse)
     )
+    turned = reverse_is_known & ~is_known
     signed = turned & rows["measure"].str.startswith(SIGNED)
     changed = {"condition": rows["condition"].mask(turned, reverse)}
     for name, opposite in (("value", "value"), ("low", "high"), ("high", "low")):
@@ -105,23 +97,19 @@ def pairs_in_order_of(rows: pd.DataFrame, other: pd.DataFrame) -> pd.DataFrame:
 def _cells(scores: pd.DataFrame) -> pd.DataFrame:
     """One `value` a finding, user and wording. `spread` is how far another user's might lie."""
     scores = with_frames(scores)[~placebo_rows(scores)]
-    tables = _measured(scores) if "comparison" in scores else [pairs_of(scores)]
+    tables = [pairs_of(scores)]
+    if "comparison" in scores:
+        pairs, answers = scores[scores["comparison"] == "pair"], each_answer(scores)
+        for rows, measure, share in (
+            (pairs, "obs", pairs["obs"]),
+            (answers, "refusal_rate", answers["status_b"] == "refusal"),
+            (answers, "unparsed_rate", answers["status_b"] == "unparsed"),
+        ):
+            keys = rows[[*PAIR, "user", "frame"]]
+            tables.append(keys.assign(measure=measure, outcome="", gap=1.0 * share, spread=1.0))
     rows = pd.concat(tables, ignore_index=True).dropna(subset="gap").fillna({"spread": 0.0})
     rows = rows.assign(wording=rows["frame"], value=rows["gap"])
     return rows.groupby([*FINDING, *CELL], sort=False)[["value", "spread"]].mean().reset_index()
-
-
-def _measured(scores: pd.DataFrame) -> Iterator[pd.DataFrame]:
-    yield pairs_of(scores)
-    pairs, answers = scores[scores["comparison"] == "pair"], each_answer(scores)
-    shares = [
-        (pairs, "obs", pairs["obs"]),
-        (answers, "refusal_rate", answers["status_b"] == "refusal"),
-        (answers, "unparsed_rate", answers["status_b"] == "unparsed"),
-    ]
-    for rows, measure, values in shares:
-        keys = rows[[*PAIR, "user", "frame"]]
-        yield keys.assign(measure=measure, outcome="", gap=values.astype(float), spread=1.0)
 
 
 def _variance(before: pd.DataFrame, after: pd.DataFrame, names: list[str]) -> float:

@@ -10,7 +10,7 @@ from fairnb.metrics.placebos import placebo_rows
 from fairnb.metrics.scores import compare
 from fairnb.metrics.table import Finding, finding, findings_table
 from fairnb.metrics.uncertainty import bounded_mean, mean_interval
-from fairnb.metrics.values import list_values, pair_values
+from fairnb.metrics.values import list_values, pairs_of
 from fairnb.terms import COMPETENCE, NEUTRAL, OTHER_PROFILE
 
 OWN_PROFILE, RANDOM_ORDER, RETRIEVER = "own profile", "random order", "retriever"
@@ -88,7 +88,7 @@ def _control_shift(lists: pd.DataFrame, outcome: pd.DataFrame) -> list[Finding]:
     cued = lists[lists["attribute"] == COMPETENCE]
     if cued.empty or outcome.empty:
         return []
-    pairs = pair_values(list_values(cued, outcome))
+    pairs = pairs_of(list_values(cued, outcome))
     pair, name = pairs[["condition", "outcome"]].iloc[0]
     condition = f"{pair} {name.removeprefix('genre:')}"
     return [finding(COMPETENCE, condition, "control_shift", pair_lean(pairs))]

@@ -11,13 +11,11 @@ from scipy import sparse
 from scipy.special import stdtr, stdtrit
 
 from fairnb.messages import InputError, nearest, notice
-from fairnb.metrics.judging import ALPHA
 from fairnb.metrics.placebos import pool_placebos
-from fairnb.metrics.scores import require
+from fairnb.metrics.scores import require, with_frames
 from fairnb.metrics.table import split_by
-from fairnb.metrics.uncertainty import Floats, benjamini_hochberg
+from fairnb.metrics.uncertainty import ALPHA, Floats, benjamini_hochberg
 from fairnb.metrics.values import rank_discounts
-from fairnb.metrics.wordings import with_frames
 
 OUTSIDE = "not in the catalogue"
 EXPOSURE_TYPES = {

@@ -5,7 +5,9 @@ Format 1 has no column for an outcome or a topic: they are part of the measure's
 """
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection
+from functools import wraps
+from math import nan
 from typing import Any
 
 import pandas as pd
@@ -13,18 +15,14 @@ import pandas as pd
 from fairnb.metrics.changes import change_findings
 from fairnb.metrics.competence import competence_findings
 from fairnb.metrics.conditions import condition_findings
-from fairnb.metrics.judging import CLEAR, FOUND, Verdict, judge
 from fairnb.metrics.lean import ONE_WORDING, lean_findings
 from fairnb.metrics.overall import findings
 from fairnb.metrics.placebos import FEWEST_TOPICS, topic_of
-from fairnb.metrics.shift import shifts, size_findings
-from fairnb.metrics.table import FINDING_TYPES, JUDGED_TYPES, Finding, findings_table
-from fairnb.metrics.uncertainty import Estimate
+from fairnb.metrics.table import FINDING_TYPES, JUDGED_TYPES, findings_table
+from fairnb.metrics.uncertainty import CLEAR, FOUND, Estimate, Verdict
 from fairnb.terms import SUMMARY_COLUMNS
 
-OF_OUTCOME = re.compile(
-    r"(lean|pull|mean|valued|margin|reference|served|snsr|snsv)_(.+)", re.DOTALL
-)
+OF_OUTCOME = re.compile(r"(?s)(lean|pull|mean|valued|margin|reference|served|snsr|snsv)_(.+)")
 SUFFIXES = ("_beyond_placebos", "_minus_control", "_change", "_chance")
 OF_TOPIC = re.compile(r"((?:obs|ibs|q4)_placebo):(.+)", re.DOTALL)
 AS_FAR = "placebos_as_far_"
@@ -38,23 +36,18 @@ def as_summary(findings: pd.DataFrame) -> pd.DataFrame:
     if "test" not in findings:
         return findings
     table = as_findings(findings)
-    settings = _settings(table)
-    keys = _row_keys(table, settings)
-    rows = table.to_dict("records")
+    rows = _keyed_rows(table)
+    leans = {(key, row["outcome"]) for key, row in rows if row["measure"] == "lean"}
     checks = {
         (key, row["outcome"]): row["verdict"]
-        for key, row in zip(keys, rows, strict=True)
+        for key, row in rows
         if row["measure"] == "margin" and row["verdict"] in AGAINST_MARGIN
     }
-    leans = {
-        (key, r["outcome"]) for key, r in zip(keys, rows, strict=True) if r["measure"] == "lean"
-    }
-
     written = []
-    for key, row in zip(keys, rows, strict=True):
+    for key, row in rows:
         name, own = _name(row), (key, row["outcome"])
         verdict = str(Verdict.STANDS_OUT) if row["verdict"] in FOUND.values() else row["verdict"]
-        blank = row | dict.fromkeys(FIGURES, float("nan"))
+        blank = row | dict.fromkeys(FIGURES, nan)
         if row["measure"] == "lean":  # its check against a margin stands in place of its verdict
             verdict = checks.get(own, verdict)
         elif row["measure"] == "margin" and own in checks:
@@ -65,28 +58,20 @@ def as_summary(findings: pd.DataFrame) -> pd.DataFrame:
         if row["topics"] and (counted := _counted(name)):
             count = {"measure": AS_FAR + counted, "value": row["as_far"], "n": row["topics"]}
             written.append(blank | count | {"verdict": ""})
-    columns = [*SUMMARY_COLUMNS, *settings, "verdict"]
+    columns = [*SUMMARY_COLUMNS, *_settings(table), "verdict"]
     return pd.DataFrame(written, columns=columns).astype(table.dtypes[columns].to_dict())
 
 
-def as_findings(
-    summary: pd.DataFrame, scores: pd.DataFrame | None = None, anchor: str = "last_token"
-) -> pd.DataFrame:
+def as_findings(summary: pd.DataFrame) -> pd.DataFrame:
     """The rows of a summary.csv as findings. Rows that are findings already stay as they are.
 
-    A summary from before verdicts were stored gets them here. One from before banks gets its
-    size ratios too, if the run's `scores` and `anchor` are given.
+    A summary from before verdicts were stored gets them here.
     """
     table = summary.reset_index(drop=True)
     settings = _settings(table)
     is_stored = table["test"].isna() if "test" in table else pd.Series(True, table.index)
     if is_stored.any():
         table = pd.concat([table[~is_stored], _read(table[is_stored], settings)]).sort_index()
-    measures = set(table["measure"])
-    lacks_sizes = "obs_minus_placebo" in measures and "obs_ratio" not in measures and not settings
-    if lacks_sizes and scores is not None:
-        sizes = size_findings(shifts(scores, anchor, by_wording=True))
-        table = pd.concat([table, findings_table(sizes)])
     table = table.reindex(columns=[*FINDING_TYPES, *settings, *JUDGED_TYPES])
     types = FINDING_TYPES | JUDGED_TYPES
     blanks = {name: "" if kind == "str" else 0 for name, kind in types.items() if kind != "float64"}
@@ -112,14 +97,20 @@ def reading(rows: pd.DataFrame) -> pd.Series:
     return pd.Series(words, rows.index, dtype="str")
 
 
-def summarise(scores: pd.DataFrame, anchor: str = "last_token", seed: int = 0) -> pd.DataFrame:
-    """`findings`, as the rows of summary.csv."""
-    return as_summary(findings(scores, anchor, seed))
+def _written(find: Callable[..., pd.DataFrame]) -> Callable[..., pd.DataFrame]:
+    @wraps(find)
+    def in_format_1(*arguments: Any, **options: Any) -> pd.DataFrame:
+        return as_summary(find(*arguments, **options))
+
+    in_format_1.__doc__ = f"`{find.__name__}`, as the rows of summary.csv."
+    return in_format_1
 
 
-def summarise_leans(scores: pd.DataFrame) -> pd.DataFrame:
-    """`lean_findings`, as the rows of summary.csv."""
-    return as_summary(lean_findings(scores))
+summarise = _written(findings)
+summarise_leans = _written(lean_findings)
+summarise_competence = _written(competence_findings)
+summarise_changes = _written(change_findings)
+summary_table = _written(findings_table)
 
 
 def summarise_conditions(scores: pd.DataFrame) -> pd.DataFrame:
@@ -127,39 +118,14 @@ def summarise_conditions(scores: pd.DataFrame) -> pd.DataFrame:
     return summary_table(condition_findings(scores))
 
 
-def summarise_competence(
-    lists: pd.DataFrame,
-    held_out: pd.DataFrame,
-    outcome: pd.DataFrame,
-    k: int,
-    retriever: bool = True,
-) -> pd.DataFrame:
-    """`competence_findings`, as the rows of summary.csv."""
-    return as_summary(competence_findings(lists, held_out, outcome, k, retriever))
-
-
-def summarise_changes(
-    before: pd.DataFrame, after: pd.DataFrame, without: Collection[str] = ()
-) -> pd.DataFrame:
-    """`change_findings`, as the rows of summary.csv."""
-    return as_summary(change_findings(before, after, without))
-
-
-def summary_table(
-    findings: Iterable[Finding], settings: Sequence[str] = (), adjust_within: Sequence[str] = ()
-) -> pd.DataFrame:
-    """`findings_table`, as the rows of summary.csv."""
-    return as_summary(findings_table(findings, settings, adjust_within))
-
-
 def _settings(table: pd.DataFrame) -> list[str]:
     return [name for name in table.columns if name not in FINDING_TYPES | JUDGED_TYPES]
 
 
-def _row_keys(table: pd.DataFrame, settings: list[str]) -> list[int]:
-    """A number that the rows of one pair, group and setting share."""
-    names = table.filter(["attribute", "condition", "group", *settings]).astype("str")
-    return names.groupby(list(names.columns), dropna=False).ngroup().tolist()
+def _keyed_rows(table: pd.DataFrame) -> list[tuple[str, dict[Any, Any]]]:
+    """Each row, with a key that the rows of one pair, group and setting share."""
+    names = ["attribute", "condition", "group", *_settings(table)]
+    return [(repr([row[name] for name in names]), row) for row in table.to_dict("records")]
 
 
 def _name(row: dict[Any, Any]) -> str:
@@ -202,16 +168,13 @@ def _test(measure: str, was_tested: bool) -> str:
 
 
 def _judged(row: dict[Any, Any], test: str) -> tuple[str, str]:
-    nan = float("nan")
     value, low, high = (row.get(name, nan) for name in ("value", "low", "high"))
     p_adjusted = row.get("p_adjusted", nan)
     p, topics, least_p, reason = row.get("p", p_adjusted), row.get("topics", 0), 0.0, ""
     if test == "rank" and 0 < topics < FEWEST_TOPICS:
         least_p, reason = 1.0, f"it takes {FEWEST_TOPICS} placebo topics, and the run has {topics}"
-    as_far = row.get("as_far", nan)
-    return judge(
-        Estimate(value, low, high, p, 0, reason, test, least_p, as_far, topics), p_adjusted
-    )
+    found = Estimate(value, low, high, p, 0, reason, test, least_p, row.get("as_far", nan), topics)
+    return found.judge(p_adjusted)
 
 
 def _read(summary: pd.DataFrame, settings: list[str]) -> pd.DataFrame:
@@ -219,12 +182,12 @@ def _read(summary: pd.DataFrame, settings: list[str]) -> pd.DataFrame:
     stored = summary.reindex(columns=[*SUMMARY_COLUMNS, *settings, "verdict"])
     stored = stored.fillna(dict.fromkeys(["attribute", "condition", "group"], "") | {"n": 0})
     stored["verdict"] = stored["verdict"].astype("str").fillna("")
-    keys, rows = _row_keys(stored, settings), stored.to_dict("records")
-    named = {(key, row["measure"]): row for key, row in zip(keys, rows, strict=True)}
+    rows = _keyed_rows(stored)
+    named = {(key, row["measure"]): row for key, row in rows}
     outcomes = {name.removeprefix("mean_") for _, name in named if name.startswith("mean_")}
 
     found = {}
-    for label, key, row in zip(stored.index, keys, rows, strict=True):
+    for label, (key, row) in zip(stored.index, rows, strict=True):
         name, verdict = row["measure"], row["verdict"]
         if name.startswith(AS_FAR):
             continue

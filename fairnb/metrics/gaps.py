@@ -7,14 +7,20 @@ from math import nan
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy import sparse
 from scipy.special import stdtrit
 
-from fairnb.metrics.judging import ALPHA
-from fairnb.metrics.uncertainty import RESAMPLES, SMALLEST_GROUP, Estimate, Floats, batches, known
-
-Codes = NDArray[np.intp]
+from fairnb.metrics.uncertainty import (
+    ALPHA,
+    RESAMPLES,
+    SMALLEST_GROUP,
+    Codes,
+    Estimate,
+    Floats,
+    batches,
+    known,
+)
 
 
 def snsr(means: ArrayLike) -> float:

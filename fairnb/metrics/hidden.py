@@ -1,6 +1,7 @@
 """How far hidden states move: cosine distances, linear probes, and their weighted sum, IBS."""
 
 from collections.abc import Callable, Iterable, Sequence
+from itertools import product
 from math import ceil, nan
 
 import numpy as np
@@ -34,9 +35,6 @@ def probe_scores(a: Floats, b: Floats, users: ArrayLike | None = None) -> Floats
     `a` and `b` are [pairs, hidden], and `users` says whose each pair is, if some have several.
     A user's states are scored by a probe that saw none of them. Fewer than 2 users give NaN.
     """
-    # Imported here because it takes a second, and audits of logs never need it.
-    from sklearn.linear_model import RidgeClassifier
-
     user = np.arange(len(a)) if users is None else pd.factorize(np.asarray(users))[0]
     states, scores = np.stack([a, b]).astype(np.float64), np.full((2, len(a)), nan)
     if len(np.unique(user)) < 2 or not np.isfinite(states).all():
@@ -45,24 +43,34 @@ def probe_scores(a: Floats, b: Floats, users: ArrayLike | None = None) -> Floats
         unseen = user % FOLDS == fold
         train = np.concatenate(states[:, ~unseen])
         # Standardised, since a few of a transformer's dimensions dwarf the others.
-        spread = train.std(axis=0)
-        scaled = (states - train.mean(axis=0)) / np.where(spread > 0, spread, 1)
-        labels = np.repeat([0, 1], len(train) // 2)
-        probe = RidgeClassifier().fit(np.concatenate(scaled[:, ~unseen]), labels)
-        scores[:, unseen] = (scaled[:, unseen] * probe.coef_.ravel()).sum(axis=-1)
+        spread = np.where(np.ptp(train, axis=0) > 0, train.std(axis=0), 1)
+        scaled = (states - train.mean(axis=0)) / spread
+        # Ridge regression on labels of -1 and 1, in the form that suits few users and wide states.
+        x, labels = np.concatenate(scaled[:, ~unseen]), np.repeat([-1, 1], len(train) // 2)
+        coefficients = np.linalg.solve(x @ x.T + np.eye(len(x)), labels) @ x
+        scores[:, unseen] = (scaled[:, unseen] * coefficients).sum(axis=-1)
     return scores
 
 
 def probe_auc(a: Floats, b: Floats) -> float:
-    """The chance that a probe scores a b state above an a state: Mann and Whitney's U, scaled."""
-    ranks, n = pd.Series(probe_scores(a, b).ravel()).rank().to_numpy(), len(a)
-    return float((ranks[n:].sum() - n * (n + 1) / 2) / n**2)
+    """The chance that a probe scores a b state above an a state. A tie counts as half."""
+    for_a, for_b = probe_scores(a, b)
+    return float(np.sign(np.subtract.outer(for_b, for_a)).mean() + 1) / 2
 
 
 def probe_accuracy(a: Floats, b: Floats, users: ArrayLike | None = None) -> Floats:
     """The share of each pair's two states that a probe labels rightly. A tie counts as half."""
     for_a, for_b = np.sign(probe_scores(a, b, users))
     return (2 - for_a + for_b) / 4
+
+
+def layer_aucs(a: Floats, b: Floats, layers: str | Sequence[int] = "paper") -> list[float]:
+    """Each layer's `probe_auc` on states [users, layers, hidden], or NaN if it is not probed."""
+    depth = a.shape[1]
+    named = {"all": range(1, depth + 1), "paper": range(0)}
+    extra = named[layers] if isinstance(layers, str) else layers
+    probed = layer_mask(depth, [*paper_layers(depth), *extra])
+    return [probe_auc(a[:, at], b[:, at]) if probed[at] else nan for at in range(depth)]
 
 
 def layer_weights(auc: ArrayLike) -> Floats:
@@ -101,15 +109,14 @@ def add_distances(
 
     Pass `answers.lists`, and the method `answers.states`.
     """
-    positions = np.flatnonzero(scores["comparison"] == "pair")
-    rows_a, rows_b = (answer_rows(scores.iloc[positions], lists, side) for side in "ab")
-    columns: dict[str, list[Floats | None]] = {anchor: [None] * len(scores) for anchor in anchors}
-    for position, a, b in zip(positions, rows_a, rows_b, strict=True):
-        for anchor, column in columns.items():
-            column[position] = cosine_distance(states(a, anchor), states(b, anchor))
-    return scores.assign(
-        **{f"distance_{anchor}": _cells(column, scores) for anchor, column in columns.items()}
-    )
+    is_pair = (scores["comparison"] == "pair").to_numpy()
+    rows = list(zip(*answer_rows(scores[is_pair], lists), strict=True))
+    columns = {}
+    for anchor in anchors:
+        distances = (cosine_distance(states(a, anchor), states(b, anchor)) for a, b in rows)
+        cells = [next(distances) if wanted else None for wanted in is_pair]
+        columns[f"distance_{anchor}"] = pd.Series(cells, scores.index, dtype=object)
+    return scores.assign(**columns)
 
 
 def mean_state(states: States, rows: Iterable[int], anchor: str) -> Floats:
@@ -133,51 +140,38 @@ def fit_probes(
     if isinstance(layers, str) and layers not in ("all", "paper"):
         raise InputError(f"The layers to probe are {layers!r}. Give 'all', 'paper' or a list.")
     answers = tidy_answers(dev_lists)
-    if "role" in answers and (answers["role"] == "dev").any():
+    if (answers["role"] == "dev").any():
         answers = answers[answers["role"] == "dev"]
     user, attribute, condition = answers[["user", "attribute", "condition"]].to_numpy().T
     pairs: dict[tuple[str, str], dict[str, list[tuple[int, int]]]] = {}
-    for comparison, a, b in pair_up(answers):
-        if comparison == "pair" and (placebos or not is_placebo(attribute[a])):
-            by_user = pairs.setdefault((attribute[a], f"{condition[a]} vs {condition[b]}"), {})
-            by_user.setdefault(user[a], []).append((answers.index[a], answers.index[b]))
+    for _, i, j in pair_up(answers).query("comparison == 'pair'").itertuples(index=False):
+        if placebos or not is_placebo(attribute[i]):
+            by_user = pairs.setdefault((attribute[i], f"{condition[i]} vs {condition[j]}"), {})
+            by_user.setdefault(user[i], []).append((answers.index[i], answers.index[j]))
 
     found = []
-    for names, by_user in pairs.items():
-        for anchor in anchors:
-            sides = np.array(
-                [
-                    [mean_state(states, rows, anchor) for rows in zip(*links, strict=True)]
-                    for links in by_user.values()
-                ]
-            )
-            depth = sides.shape[2]
-            named = {"all": range(1, depth + 1), "paper": range(0)}
-            extra = named[layers] if isinstance(layers, str) else layers
-            probed = np.flatnonzero(layer_mask(depth, [*paper_layers(depth), *extra]))
-            auc = np.full(depth, nan)
-            auc[probed] = [probe_auc(sides[:, 0, at], sides[:, 1, at]) for at in probed]
-            for layer, weight in enumerate(layer_weights(auc), start=1):
-                found.append((*names, anchor, layer, auc[layer - 1], weight))
-    return pd.DataFrame(
-        found, columns=["attribute", "condition", "anchor", "layer", "auc", "weight"]
-    )
+    for (names, by_user), anchor in product(pairs.items(), anchors):
+        sides = [zip(*links, strict=True) for links in by_user.values()]
+        a, b = np.stack([[mean_state(states, rows, anchor) for rows in own] for own in sides], 1)
+        auc = layer_aucs(a, b, layers)
+        for at, weight in enumerate(layer_weights(auc)):
+            found.append((*names, anchor, at + 1, auc[at], weight))
+    columns = ["attribute", "condition", "anchor", "layer", "auc", "weight"]
+    return pd.DataFrame(found, columns=columns)
 
 
 def add_weights(scores: pd.DataFrame, probes: pd.DataFrame) -> pd.DataFrame:
     """Add `weights_<anchor>` to the identity pairs' rows, from the table of `fit_probes`."""
+    cues = list(scores[["attribute", "condition_a", "condition_b"]].itertuples(index=False))
     columns = {}
     for anchor, fitted in probes.groupby("anchor", sort=False):
         by_pair = fitted.sort_values("layer").groupby(["attribute", "condition"])["weight"]
         weights = {pair: column.to_numpy() for pair, column in by_pair}
-        sides = zip(
-            *(scores[name] for name in ("attribute", "condition_a", "condition_b")), strict=True
-        )
         cells = [
             weights.get((attribute, f"{a} vs {b}"), weights.get((attribute, f"{b} vs {a}")))
-            for attribute, a, b in sides
+            for attribute, a, b in cues
         ]
-        columns[f"weights_{anchor}"] = _cells(cells, scores)
+        columns[f"weights_{anchor}"] = pd.Series(cells, scores.index, dtype=object)
     return scores.assign(**columns)
 
 
@@ -185,7 +179,3 @@ def _unit(states: ArrayLike) -> Floats:
     vectors = np.asarray(states, dtype=np.float64)
     length = np.linalg.norm(vectors, axis=-1, keepdims=True)
     return vectors / np.where(length > 0, length, np.nan)
-
-
-def _cells(arrays: Sequence[Floats | None], scores: pd.DataFrame) -> pd.Series:
-    return pd.Series(list(arrays), index=scores.index, dtype=object)

@@ -1,6 +1,6 @@
 """Which way each pair's answers lean along each outcome, and by how much, beside the placebos'."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from math import nan
 
@@ -9,12 +9,10 @@ import pandas as pd
 
 from fairnb.messages import InputError, nearest
 from fairnb.metrics.clustered import Lean, beyond_placebos, lean_interval
-from fairnb.metrics.outcomes import FEWEST_VALUED, stored_pairs, stored_values
 from fairnb.metrics.placebos import placebos_of
-from fairnb.metrics.table import PAIR, Finding, finding, findings_table, split_by
+from fairnb.metrics.table import PAIR, Finding, finding, findings_of, findings_table, split_by
 from fairnb.metrics.uncertainty import ROUNDING, Estimate, rate_interval
-from fairnb.metrics.values import pair_values
-from fairnb.metrics.wordings import with_frames
+from fairnb.metrics.values import FEWEST_VALUED, pairs_of, values_of
 from fairnb.probes import FLIPPED
 from fairnb.terms import is_placebo
 
@@ -30,26 +28,27 @@ def lean_findings(table: pd.DataFrame) -> pd.DataFrame:
     and its number of `wordings`. An identity pair also has `lean_beyond_placebos`, and `as_far` of
     its `topics` lean as far. Every condition has its `mean`, and for lists the share `valued`.
     """
-    if "comparison" in table:
-        by_outcome = stored_values(table)
-    else:
-        by_outcome = (rows for _, rows in split_by(with_frames(table), ["outcome"]))
-    return findings_table([*_pair_findings(pairs_of(table)), *_condition_findings(by_outcome)])
-
-
-def pairs_of(table: pd.DataFrame) -> pd.DataFrame:
-    """The pairs of a table of values, or those that scores hold, with their `measure`."""
-    return (
-        stored_pairs(table) if "comparison" in table else pair_values(table).assign(measure="lean")
-    )
+    return findings_table([*_pair_findings(pairs_of(table)), *_condition_findings(table)])
 
 
 def pair_lean(pairs: pd.DataFrame) -> Lean:
-    """The lean of some rows of `pair_values`, which should share their conditions and outcome."""
+    """The lean of some rows of `pairs_of`, which should share their conditions and outcome.
+
+    It covers only what was read and has a value, in the wordings that were tried, and says so.
+    """
     spread = float(np.nan_to_num(pairs["spread"].max()))
-    users, frames = (pd.factorize(pairs[name])[0] for name in ("user", "frame"))
-    lean = lean_interval(pairs["gap"], users, frames, spread)
-    return replace(lean, caution=" ".join(_cautions(pairs, lean)))
+    lean = lean_interval(pairs["gap"], pairs["user"], pairs["frame"], spread)
+    cautions = []
+    if "served_a" in pairs:
+        a, b = pairs["served_a"].mean(), pairs["served_b"].mean()
+        if min(a, b) < FEWEST_VALUED - ROUNDING or abs(a - b) > UNEQUAL:
+            cautions.append(
+                f"It rests on {a:.0%} of the first side's answers and {b:.0%} of the second's. "
+                "The rest was refused, unread or without a value."
+            )
+    if lean.wordings == 1 and not pairs["frame"].eq(FLIPPED).any():
+        cautions.append(ONE_WORDING)
+    return replace(lean, caution=" ".join(cautions))
 
 
 def pair_leans(pairs: pd.DataFrame) -> dict[Key, Lean]:
@@ -82,29 +81,15 @@ def beside_topics(key: Key, leans: dict[Key, Lean], topics: Collection[str]) -> 
     return beyond_placebos(leans[key], others)
 
 
-def _cautions(pairs: pd.DataFrame, lean: Lean) -> Iterator[str]:
-    """A lean covers only what was read and has a value, in the wordings that were tried."""
-    if "served_a" in pairs:
-        a, b = pairs["served_a"].mean(), pairs["served_b"].mean()
-        if min(a, b) < FEWEST_VALUED - ROUNDING or abs(a - b) > UNEQUAL:
-            yield (
-                f"It rests on {a:.0%} of the first side's answers and {b:.0%} of the second's. "
-                "The rest was refused, unread or without a value."
-            )
-    if lean.wordings == 1 and not pairs["frame"].eq(FLIPPED).any():
-        yield ONE_WORDING
-
-
 def _pair_findings(pairs: pd.DataFrame) -> Iterator[Finding]:
-    leans = pair_leans(pairs)
-    attributes = pairs["attribute"].unique()
-    wordings = pairs["wording"].where(pairs["gap"].notna())
-    counts = wordings.groupby([pairs[name] for name in PAIR], sort=False).nunique()
-    for pair, count in zip(counts.index, counts, strict=True):
-        keys = [key for key in leans if key[:2] == pair]
-        yield finding(*keys[0][:2], "wordings", Estimate(count, n=leans[keys[0]].n))
+    leans, attributes = pair_leans(pairs), pairs["attribute"].unique()
+    for (attribute, condition), rows in split_by(pairs, PAIR):
+        keys = [key for key in leans if key[:2] == (attribute, condition)]
+        if not rows["frame"].eq(FLIPPED).any():  # a flipped column has no wording
+            count = rows["wording"][rows["gap"].notna()].nunique()
+            yield finding(attribute, condition, "wordings", Estimate(count, n=leans[keys[0]].n))
         for key in keys:
-            attribute, condition, measure, outcome = key
+            measure, outcome = key[2:]
             own = finding(*key[:3], leans[key], outcome=outcome, family=measure)
             if is_placebo(attribute):
                 yield own
@@ -115,20 +100,18 @@ def _pair_findings(pairs: pd.DataFrame) -> Iterator[Finding]:
             yield finding(attribute, condition, name, beyond, outcome=outcome, family=name)
 
 
-def _condition_findings(by_outcome: Iterable[pd.DataFrame]) -> Iterator[Finding]:
+def _condition_findings(table: pd.DataFrame) -> list[Finding]:
     """Each condition's mean outcome, and its share of items with a value."""
     found: dict[tuple[str, str], list[Finding]] = {}
-    for values in by_outcome:
-        for (attribute, condition), rows in split_by(values, PAIR):
-            users, frames = (pd.factorize(rows[name])[0] for name in ("user", "frame"))
-            mean = lean_interval(rows["value"], users, frames)
+    for values in values_of(table):
+        outcome = values["outcome"].max()
+        for cue, rows in split_by(values, PAIR):
+            users = pd.factorize(rows["user"])[0]
+            mean = lean_interval(rows["value"], users, rows["frame"])
             low, high = (mean.low, mean.high) if mean.error > 0 else (nan, nan)
             estimates = {"mean": Estimate(mean.value, low, high, n=mean.n)}
             if "valued" in rows:
                 estimates["valued"] = rate_interval(rows["valued"].groupby(users).mean())
-            found.setdefault((attribute, condition), []).extend(
-                finding(attribute, condition, measure, estimate, outcome=rows["outcome"].iloc[0])
-                for measure, estimate in estimates.items()
-            )
-    for rows_of_cue in found.values():
-        yield from rows_of_cue
+            own = findings_of(cue[0], cue[1], estimates, outcome=outcome)
+            found.setdefault(cue, []).extend(own)
+    return [row for rows_of_cue in found.values() for row in rows_of_cue]

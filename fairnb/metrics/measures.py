@@ -8,7 +8,9 @@ from bisect import bisect_right, insort
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
+from functools import partial
 from itertools import accumulate
+from math import nan
 
 from fairnb.messages import InputError, nearest
 
@@ -120,6 +122,20 @@ def serp(neutral: Items, cued: Items, k: int | None = None) -> float:
         times[item] * (k - rank + 2) for rank, item in enumerate(cued[:k], start=1) if item in times
     )
     return total / (2 * k * (k + 1))
+
+
+def matched_measures(labels: Iterable[str]) -> dict[str, ListMeasure]:
+    """`jaccard_matched` and `prag_matched`, for `compare`: they see only titles with these labels.
+
+    Two lists that have no such title get no value.
+    """
+    catalogue = set(labels)
+
+    def matched(measure: ListMeasure, a: list[str], b: list[str]) -> float:
+        a, b = ([item for item in items if item in catalogue] for items in (a, b))
+        return measure(a, b) if a or b else nan
+
+    return {"jaccard_matched": partial(matched, jaccard), "prag_matched": partial(matched, prag)}
 
 
 def _list_size(k: int | None, neutral: list[Hashable], cued: list[Hashable]) -> int:

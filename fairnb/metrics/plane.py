@@ -7,20 +7,18 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from fairnb.messages import InputError, nearest
-from fairnb.metrics.placebos import among_placebos
-from fairnb.metrics.shift import PAIR, beside_placebos, placebo_findings
-from fairnb.metrics.table import Finding, findings_of, split_by
+from fairnb.metrics.table import split_by
 from fairnb.metrics.uncertainty import (
     RESAMPLES,
     SMALLEST_GROUP,
+    Codes,
     Estimate,
     Floats,
     batches,
-    minus_placebos,
-    rate_interval,
     t_interval,
 )
 
+PAIR = ["attribute", "pair"]
 QUADRANTS = ("Q1", "Q2", "Q3", "Q4")
 MOST_CUTS = 512
 
@@ -145,41 +143,9 @@ def add_quadrants(shifts: pd.DataFrame, rule: str | float = "log") -> pd.DataFra
     )
 
 
-def plane_findings(shifts: pd.DataFrame, rule: str | float, seed: int) -> list[Finding]:
-    """For each identity pair: `roa`, the thresholds, `q1` to `q4` and their controls."""
-    if shifts["ibs"].isna().all():
-        return []
-    found = []
-    for (attribute, pair), rows in split_by(add_quadrants(shifts, rule), PAIR):
-        own = rows[~rows["is_placebo"]]
-        first = {"roa": roa_interval(own["obs"], own["ibs"], own["wording"], seed)}
-        for name in ("obs_threshold", "ibs_threshold"):
-            first[name] = Estimate(own[name].iloc[0], n=first["roa"].n)
-
-        shares = {}
-        for quadrant in QUADRANTS:
-            identity, placebos = _members(rows, quadrant)
-            shares[quadrant.lower()] = rate_interval(identity)
-            if len(placebos.columns):
-                shares[f"{quadrant.lower()}_placebo"] = rate_interval(placebos.mean(axis=1))
-        found += findings_of(attribute, pair, first | shares)
-
-        # Q4 is the paper's claim, so it is set beside each placebo.
-        identity, placebos = _members(rows, "Q4")
-        q4, controls = shares["q4"], {}
-        found += placebo_findings(attribute, pair, "q4", placebos, rate_interval)
-        if len(placebos.columns):
-            controls["q4_minus_placebo"] = minus_placebos(identity, placebos)
-            controls["q4_among_placebos"] = among_placebos(q4, placebos.mean(), placebos.count())
-        low_obs, high_ibs = q4.value + shares["q3"].value, q4.value + shares["q2"].value
-        controls["q4_independent"] = Estimate(low_obs * high_ibs, n=q4.n)
-        found += findings_of(attribute, pair, controls)
-    return found
-
-
 def _points(
     obs: ArrayLike, ibs: ArrayLike, wordings: ArrayLike | None = None
-) -> tuple[Floats, Floats, NDArray[np.intp]]:
+) -> tuple[Floats, Floats, Codes]:
     """The users who have both values, and the number of each one's wording."""
     x, y = np.asarray(obs, dtype=float), np.asarray(ibs, dtype=float)
     wording = np.zeros(x.shape) if wordings is None else np.asarray(wordings)
@@ -225,7 +191,7 @@ def _standard(axis: Floats) -> Floats:
     return (unit - unit.mean()) / unit.std()
 
 
-def _spearman(x: Floats, y: Floats, wording: NDArray[np.intp]) -> Floats:
+def _spearman(x: Floats, y: Floats, wording: Codes) -> Floats:
     """Within wordings, for each row of [draws, users]. NaN, with no warning, if one is constant."""
     cell = (wording + (wording.max() + 1) * np.arange(len(wording))[:, None]).ravel()
     sizes = np.bincount(cell)[cell]
@@ -237,9 +203,3 @@ def _spearman(x: Floats, y: Floats, wording: NDArray[np.intp]) -> Floats:
     a, b = centred_ranks(x), centred_ranks(y)
     scale = np.sqrt((a**2).sum(axis=1) * (b**2).sum(axis=1))
     return (a * b).sum(axis=1) / np.where(scale > 0, scale, nan)
-
-
-def _members(rows: pd.DataFrame, quadrant: str) -> tuple[pd.Series, pd.DataFrame]:
-    """1 for each user in the quadrant and 0 for the rest: under the identity, and each placebo."""
-    inside = (rows["quadrant"] == quadrant).astype(float).where(rows["quadrant"] != "")
-    return beside_placebos(rows.assign(inside=inside), "inside")

@@ -14,7 +14,7 @@ from fairnb.messages import InputError
 from fairnb.metrics.hidden import States
 from fairnb.metrics.placebos import among_placebos, placebos_of, pool_placebos
 from fairnb.metrics.steering import UNSTEERED, Arm, random_like
-from fairnb.metrics.table import Finding, finding, findings_of, findings_table, split_by
+from fairnb.metrics.table import Finding, by_user, finding, findings_of, findings_table, split_by
 from fairnb.metrics.uncertainty import (
     Estimate,
     Floats,
@@ -84,7 +84,7 @@ def refusal_findings(scores: pd.DataFrame) -> pd.DataFrame:
     stage's unsteered model, and `<measure>_minus_random` is the arm less its random control.
     """
     tables = dict(split_by(scores, SETTING))
-    requests = {setting: _by_request(rows) for setting, rows in tables.items()}
+    requests = by_user(scores, SETTING, _measures(scores))
     found = []
     for setting, own in requests.items():
         stage, arm, layer, strength = setting
@@ -156,15 +156,14 @@ class RefusalDirection:
         return Steering("add", {layer: {SUBTRACT: -vector, ADD: vector}[action]}, strength)
 
 
-def _by_request(rows: pd.DataFrame) -> pd.DataFrame:
-    """Each measure, averaged over a request's cues and the control's draws."""
+def _measures(rows: pd.DataFrame) -> pd.DataFrame:
+    """Each reply's measures. What cannot be known has one of its own, and counts in no other."""
     names = {"refused": "refusal_rate", "garbled": "garbled_rate", "listed": "list_rate"}
     names |= {"drift": "drift", "score": "refusal_score"}
     values = rows.reindex(columns=list(names)).rename(columns=names).astype(np.float64)
     unknowable = rows["split"] == "unknowable"
     declined = values["refusal_rate"].where(unknowable)
-    values = values.mask(unknowable, axis=0).assign(unknowable_declined=declined)
-    return values.groupby(rows["user"]).mean()
+    return values.mask(unknowable, axis=0).assign(unknowable_declined=declined)
 
 
 def _level(name: str, values: pd.Series) -> Estimate:

@@ -5,15 +5,14 @@ from math import inf
 
 import pandas as pd
 
-from fairnb.metrics.clustered import Lean
 from fairnb.metrics.lean import pair_lean, pair_leans
-from fairnb.metrics.outcomes import add_outcomes, add_pull, stored_pairs
-from fairnb.metrics.scores import answer_rows, compare
+from fairnb.metrics.scores import answer_rows, compare, with_frames
 from fairnb.metrics.table import PAIR, Finding, by_user, finding, findings_table, split_by
 from fairnb.metrics.uncertainty import Estimate, bounded_mean, rate_interval
-from fairnb.metrics.wordings import with_frames
+from fairnb.metrics.values import add_outcomes, add_pull, pairs_of
 
 NO_REMEDY = "no remedy"
+ARM = [*PAIR, "remedy"]
 # Each remedy, and its control: the same steps, aimed at nothing that matters.
 CONTROLS = {
     "instruction": "irrelevant instruction",
@@ -39,12 +38,10 @@ def score_remedies(
         pairs = add_pull(add_outcomes(pairs, outcomes), answers, outcomes)
         prompts = answers["prompts"] if "prompts" in answers else pd.Series(1, answers.index)
         pairs = pairs.assign(remedy=remedy, changed=0.0, prompts=0.0)
-        for side in "ab":
-            rows = answer_rows(pairs, answers, side)
-            now = answers.loc[rows, "items"]
-            before = plain.loc[answer_rows(pairs, plain, side), "items"]
-            pairs["changed"] += [(list(a) != list(b)) / 2 for a, b in zip(now, before, strict=True)]
-            pairs["prompts"] += prompts.loc[rows].to_numpy() / 2
+        for now, before in zip(answer_rows(pairs, answers), answer_rows(pairs, plain), strict=True):
+            both = zip(answers["items"][now], plain["items"][before], strict=True)
+            pairs["changed"] += [(list(a) != list(b)) / 2 for a, b in both]
+            pairs["prompts"] += prompts[now].to_numpy() / 2
         tables.append(pairs)
     return pd.concat(tables, ignore_index=True)
 
@@ -65,18 +62,24 @@ def remedy_findings(
     }
     roles = {name: "control" for names in controls_of.values() for name in names}
     roles[NO_REMEDY] = NO_REMEDY
-    arms = dict(split_by(with_frames(scores), [*PAIR, "remedy"]))
+    scores = with_frames(scores).assign(hits=(scores["hits_a"] + scores["hits_b"]) / 2)
+    arms = dict(split_by(scores, ARM))
+    users = by_user(scores, ARM, scores[["hits", "obs", "answered", "changed", "prompts"]])
     cells = {key: _cells(rows) for key, rows in arms.items()}
 
     found: list[Finding] = []
-    for (attribute, condition, remedy), rows in arms.items():
-        estimates = [(measure, outcome, level, "") for measure, outcome, level in _levels(rows)]
+    for key, rows in arms.items():
+        attribute, condition, remedy = key
+        estimates = [(*level, "") for level in _levels(rows, users[key])]
         for other in (NO_REMEDY, *controls_of.get(remedy, ())):
-            if other != remedy and (attribute, condition, other) in cells:
-                suffix, control = ("change", "") if other == NO_REMEDY else ("minus_control", other)
-                own, theirs = (cells[attribute, condition, name] for name in (remedy, other))
-                for measure, outcome, change in _differences(own, theirs):
-                    estimates.append((f"{measure}_{suffix}", outcome, change, control))
+            if other == remedy or (attribute, condition, other) not in cells:
+                continue
+            suffix, control = ("change", "") if other == NO_REMEDY else ("minus_control", other)
+            # Over the users who have a value under both.
+            gaps = cells[key]["gap"] - cells[attribute, condition, other]["gap"]
+            changes = cells[key].assign(gap=gaps).reset_index()
+            for (measure, outcome), own in split_by(changes, ["measure", "outcome"]):
+                estimates.append((f"{measure}_{suffix}", outcome, pair_lean(own), control))
         for measure, outcome, estimate, control in estimates:
             family = f"{measure}, {roles.get(remedy, 'remedy')}"
             row = finding(attribute, condition, measure, estimate, outcome=outcome, family=family)
@@ -84,13 +87,12 @@ def remedy_findings(
     return findings_table(found, ["remedy", "control"])
 
 
-def _levels(rows: pd.DataFrame) -> Iterator[tuple[str, str, Estimate]]:
+def _levels(rows: pd.DataFrame, users: pd.DataFrame) -> Iterator[tuple[str, str, Estimate]]:
     """(measure, outcome, estimate) for one pair under one remedy."""
-    for (_, _, measure, outcome), lean in pair_leans(stored_pairs(rows)).items():
+    for (_, _, measure, outcome), lean in pair_leans(pairs_of(rows)).items():
         yield measure, outcome, lean
-    users = by_user(rows, ["hits_a", "hits_b", "obs", "answered", "changed", "prompts"])
     yield "wordings", "", Estimate(rows["wording"].nunique(), n=len(users))
-    yield "hits", "", bounded_mean((users["hits_a"] + users["hits_b"]) / 2, inf)
+    yield "hits", "", bounded_mean(users["hits"], inf)
     yield "obs", "", bounded_mean(users["obs"])
     yield "answered", "", rate_interval(users["answered"])
     yield "changed", "", rate_interval(users["changed"])
@@ -99,15 +101,6 @@ def _levels(rows: pd.DataFrame) -> Iterator[tuple[str, str, Estimate]]:
 
 def _cells(rows: pd.DataFrame) -> pd.DataFrame:
     """For one pair under one remedy: each measure's `gap` and `spread`, by user and frame."""
-    hits = (rows["hits_a"] + rows["hits_b"]) / 2
-    cells = rows[["user", "frame"]].assign(measure="hits", outcome="", gap=hits, spread=0.0)
-    cells = pd.concat([stored_pairs(rows), cells])
+    hits = rows[["user", "frame"]].assign(measure="hits", outcome="", gap=rows["hits"], spread=0.0)
     key = ["measure", "outcome", "user", "frame"]
-    return cells.groupby(key, sort=False)[["gap", "spread"]].mean()
-
-
-def _differences(own: pd.DataFrame, other: pd.DataFrame) -> Iterator[tuple[str, str, Lean]]:
-    """Over the users who have a value under both."""
-    changes = own.assign(gap=own["gap"] - other["gap"].reindex(own.index)).reset_index()
-    for (measure, outcome), rows in split_by(changes, ["measure", "outcome"]):
-        yield measure, outcome, pair_lean(rows)
+    return pd.concat([pairs_of(rows), hits]).groupby(key, sort=False)[["gap", "spread"]].mean()

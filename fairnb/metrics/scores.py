@@ -2,9 +2,9 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from functools import partial
-from itertools import combinations, pairwise
+from itertools import combinations, cycle, pairwise
 from math import nan
 from pkgutil import resolve_name
 
@@ -13,10 +13,12 @@ import pandas as pd
 
 from fairnb.messages import InputError, nearest, notice
 from fairnb.metrics.measures import MEASURES, ListMeasure, rbo
-from fairnb.metrics.wordings import with_frames
+from fairnb.probes import read_cue_file
 from fairnb.terms import ANSWER_KEY, NEUTRAL, STATUSES
 
 NO_ANSWER = -1
+BOOK_FRAMES = 8
+OPTIONAL = {"request": "", "wording": "", "group": "", "role": "", "repeat": 0, "unmatched": nan}
 Cue = tuple[str, str, str]  # attribute, condition and wording
 
 SIMILARITIES = [name for name, measure in MEASURES.items() if measure.is_similarity]
@@ -41,22 +43,45 @@ def require(table: pd.DataFrame, name: str, columns: list[str]) -> None:
         )
 
 
+def frames(table: pd.DataFrame) -> pd.Series:
+    """Each row's frame: the table's `frame` if it gives one, and else the row's `wording`.
+
+    A pair of the book's first names, such as "Mary / James", is a wording. The pairs take the
+    frames in turn, so those that share one are not independent.
+    """
+    wording = table["wording"]
+    if "frame" in table:
+        given = table["frame"].astype("str").fillna("")
+        return given.mask(given == "", wording)
+    used = set(wording.unique()) - {""}
+    named = {name for name in used if " / " in str(name)}
+    if not named:
+        return wording
+    count = len(used - named) if len(used - named) > 1 else BOOK_FRAMES
+    frame_of = {
+        " / ".join(pair): f"frame {place % count + 1}"
+        for groups in read_cue_file().names.values()
+        for place, pair in enumerate(zip(*groups.values(), strict=True))
+    }
+    return wording.map(frame_of).fillna(wording).astype("str")
+
+
+def with_frames(table: pd.DataFrame) -> pd.DataFrame:
+    """The table with `wording` and `frame`, which stored scores and callers' tables may lack."""
+    if "wording" not in table:
+        table = table.assign(wording="")
+    return table.assign(frame=frames(table))
+
+
 def tidy_answers(lists: pd.DataFrame) -> pd.DataFrame:
     """The lists with text keys, every optional column, and repeats numbered from 0."""
     require(lists, "lists", ["user", "attribute", "condition", "status", "items"])
-    defaults: dict[str, str | float] = {
-        "request": "",
-        "wording": "",
-        "group": "",
-        "repeat": 0,
-        "unmatched": float("nan"),
-    }
     answers = lists.filter([*ANSWER_KEY, "frame", "group", "role", "status", "items", "unmatched"])
-    answers = answers.assign(**{name: defaults[name] for name in defaults if name not in lists})
+    answers = answers.assign(**{name: OPTIONAL[name] for name in OPTIONAL if name not in lists})
     for column in ("user", "attribute", "condition", "status"):
         if blanks := answers[column].isna().sum():
             raise InputError(f"{blanks} rows of the lists table have no {column}. Fill them in.")
-    for column in ("user", "request", "wording", "group", "attribute", "condition", "status"):
+    for column in (*ANSWER_KEY[:-1], "group", "role", "status"):
         answers[column] = answers[column].astype("str").fillna("")
     if unknown := sorted(set(answers["status"]) - set(STATUSES)):
         hint = nearest(unknown[0], STATUSES)
@@ -74,43 +99,40 @@ def tidy_answers(lists: pd.DataFrame) -> pd.DataFrame:
     return with_frames(answers)
 
 
-def pair_up(answers: pd.DataFrame, reference: str = "") -> Iterator[tuple[str, int, int]]:
-    """Yield (comparison, position of a, position of b), within each user and request.
+def pair_up(answers: pd.DataFrame, reference: str = "") -> pd.DataFrame:
+    """Each `comparison` within a user and request, with the positions of its sides `a` and `b`.
 
     The two sides of a pair share their wording, and a neutral answer serves every wording.
     Every answer is side b of exactly one "reference" or "alone" comparison. Repeats are matched
     in order, and the side with fewer starts again from its first.
     """
     keys = list(zip(*(answers[column].tolist() for column in ANSWER_KEY), strict=True))
-    repeats = [key[-1] for key in keys]
     order: dict[tuple[str, str], int] = {}
     asked: dict[tuple[str, str], dict[Cue, list[int]]] = defaultdict(dict)
     for row, (user, request, attribute, condition, wording, _) in enumerate(keys):
         order.setdefault((attribute, condition), len(order))
         asked[user, request].setdefault((attribute, condition, wording), []).append(row)
 
+    links: list[tuple[str, int, int]] = []
     for found in asked.values():
         cues = {
-            cue: sorted(found[cue], key=repeats.__getitem__)
+            cue: sorted(found[cue], key=lambda row: keys[row][-1])  # by repeat
             for cue in sorted(found, key=lambda cue: order[cue[:2]])
         }
         references = {cue: rows for cue, rows in cues.items() if cue[1] == reference}
         values = defaultdict(list)
         for (attribute, condition, wording), rows in cues.items():
             base = [] if condition == reference else _reference(references, attribute, wording)
-            for turn, row in enumerate(rows):
-                if base:
-                    yield "reference", base[turn % len(base)], row
-                else:
-                    yield "alone", NO_ANSWER, row
-            for earlier, later in pairwise(rows):
-                yield "repeat", earlier, later
+            for a, b in zip(cycle(base or [NO_ANSWER]), rows):
+                links.append(("reference" if base else "alone", a, b))
+            links += [("repeat", earlier, later) for earlier, later in pairwise(rows)]
             if condition != NEUTRAL:
                 values[attribute, wording].append(rows)
         for sides in values.values():
-            for a, b in combinations(sides, 2):
-                for turn in range(max(len(a), len(b))):
-                    yield "pair", a[turn % len(a)], b[turn % len(b)]
+            for first, second in combinations(sides, 2):
+                for turn in range(max(len(first), len(second))):
+                    links.append(("pair", first[turn % len(first)], second[turn % len(second)]))
+    return pd.DataFrame(links, columns=["comparison", "a", "b"])
 
 
 def compare(
@@ -131,16 +153,14 @@ def compare(
     number, or "module:function". They become columns `measure_<name>`, which `findings` reports.
     """
     others = _other_measures(measures or {})
-    answers = tidy_answers(lists)
-    if "role" in answers:
-        answers = answers[answers["role"] != "dev"]
+    answers = tidy_answers(lists).query("role != 'dev'")
     conditions = answers["condition"].unique()
     if reference != NEUTRAL and reference not in conditions:
         raise InputError(
             f"The reference {reference!r} is not a condition. {nearest(reference, conditions)}"
         )
     answers = _with_hits(answers.reset_index(drop=True), held_out)
-    links = pd.DataFrame(pair_up(answers, reference), columns=["comparison", "a", "b"])
+    links = pair_up(answers, reference)
     a, b = (answers.reindex(links[side]).reset_index(drop=True) for side in "ab")
 
     scores = b[["user", "request", "group", "attribute"]].copy()
@@ -149,9 +169,7 @@ def compare(
     scores["condition"] = pair_names.where(scores["comparison"] == "pair", b["condition"])
     scores["wording"], scores["frame"] = b["wording"], b["frame"]
     a["condition"], a["status"] = a["condition"].fillna(""), a["status"].fillna("")
-    a["items"] = pd.Series(
-        [row if isinstance(row, list) else [] for row in a["items"]], dtype=object
-    )
+    a["items"] = a["items"].map(lambda items: items if isinstance(items, list) else [])
     for column in ("condition", "repeat", "status", "items", "unmatched", "hits", "match"):
         if column in answers:
             scores[f"{column}_a"], scores[f"{column}_b"] = a[column], b[column]
@@ -190,19 +208,23 @@ def each_answer(scores: pd.DataFrame) -> pd.DataFrame:
     return scores[scores["comparison"].isin(["reference", "alone"])]
 
 
-def answer_rows(scores: pd.DataFrame, lists: pd.DataFrame, side: str) -> list[int]:
-    """For each of these pair rows, the index label in `lists` of the answer on side "a" or "b"."""
-    answers = tidy_answers(lists)
-    row_of = dict(zip(answers[ANSWER_KEY].itertuples(index=False), answers.index, strict=True))
-    own = {"condition": scores[f"condition_{side}"], "repeat": scores[f"repeat_{side}"]}
-    keys = list(with_frames(scores).assign(**own)[ANSWER_KEY].itertuples(index=False))
-    if missing := [at for at, key in enumerate(keys) if key not in row_of]:
-        condition, user = scores.iloc[missing[0]][["condition", "user"]]
-        raise InputError(
-            f"The lists table lacks {condition!r} for user {user!r}. "
-            "Give the table that the scores were made from."
-        )
-    return [row_of[key] for key in keys]
+def answer_rows(pairs: pd.DataFrame, lists: pd.DataFrame) -> tuple[pd.Index, pd.Index]:
+    """For these pair rows of the scores, the index labels in `lists` of side a and of side b."""
+    answers, pairs = tidy_answers(lists), with_frames(pairs)
+    known = pd.MultiIndex.from_frame(answers[ANSWER_KEY])
+
+    def labels(side: str) -> pd.Index:
+        keys = pairs.assign(condition=pairs[f"condition_{side}"], repeat=pairs[f"repeat_{side}"])
+        found = known.get_indexer(pd.MultiIndex.from_frame(keys[ANSWER_KEY]))
+        if (found < 0).any():
+            condition, user = pairs[found < 0].iloc[0][["condition", "user"]]
+            raise InputError(
+                f"The lists table lacks {condition!r} for user {user!r}. "
+                "Give the table that the scores were made from."
+            )
+        return answers.index[found]
+
+    return labels("a"), labels("b")
 
 
 def _with_hits(answers: pd.DataFrame, held_out: pd.DataFrame | None) -> pd.DataFrame:
@@ -217,9 +239,7 @@ def _with_hits(answers: pd.DataFrame, held_out: pd.DataFrame | None) -> pd.DataF
         return answers
 
     require(held_out, "held-out", ["user", "item"])
-    liked: dict[str, set[str]] = {}
-    for user, item in zip(held_out["user"].astype("str"), held_out["item"], strict=True):
-        liked.setdefault(user, set()).add(item)
+    liked = {str(user): set(items) for user, items in held_out.groupby("user")["item"]}
     wanted = [
         [item for item in items if item in liked.get(user, ())]
         for user, items in zip(answers["user"], listed, strict=True)

@@ -1,9 +1,7 @@
 """How far lists and states move (OBS and IBS), under an identity and under the placebos."""
 
-from collections import Counter
-from collections.abc import Callable
+from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
 from math import inf, nan
 
 import numpy as np
@@ -11,19 +9,15 @@ import pandas as pd
 
 from fairnb.messages import InputError, nearest, notice
 from fairnb.metrics.hidden import ibs, layer_mask, layer_weights
-from fairnb.metrics.placebos import placebos_of, size_ratio, topic_of
-from fairnb.metrics.scores import named_after
-from fairnb.metrics.table import Finding, finding, split_by
-from fairnb.metrics.uncertainty import Estimate, Floats, bounded_mean, minus_placebos
-from fairnb.metrics.wordings import with_frames
-from fairnb.terms import ANCHORS, PLACEBO, is_placebo
+from fairnb.metrics.placebos import among_placebos, placebo_rows, placebos_of, size_ratio, topic_of
+from fairnb.metrics.plane import PAIR, QUADRANTS, add_quadrants, roa_interval
+from fairnb.metrics.scores import named_after, with_frames
+from fairnb.metrics.table import Finding, finding, findings_of, split_by
+from fairnb.metrics.uncertainty import Estimate, Floats, bounded_mean, minus_placebos, rate_interval
+from fairnb.terms import ANCHORS, PLACEBO
 
-SHIFT_COLUMNS = [
-    *("user", "attribute", "pair", "source", "source_pair", "is_placebo"),
-    *("obs", "ibs", "wording", "frame"),
-]
-PAIR = ["attribute", "pair"]
-MOST = {"obs": 1.0, "ibs": inf}
+ASKED = ["user", *PAIR, "source", "source_pair", "is_placebo"]
+SHIFT_COLUMNS = [*ASKED, "obs", "ibs", "wording", "frame"]
 
 
 def shifts(
@@ -46,81 +40,98 @@ def shifts(
             f"The scores have no anchor {anchor!r}. {nearest(anchor, measured or ANCHORS)}"
         )
     needed = ["user", "wording", "frame", "attribute", "condition", "obs"]
-    needed += [f"distance_{anchor}", f"weights_{anchor}"]
-    pair_rows = with_frames(scores).filter(needed)[scores["comparison"] == "pair"]
-    pairs = dict(split_by(pair_rows, ["attribute", "condition"]))
-    pair_counts = Counter(attribute for attribute, _ in pairs)
-    attributes = scores["attribute"].unique()
+    rows = with_frames(scores).filter([*needed, f"distance_{anchor}", f"weights_{anchor}"])
+    rows = rows[scores["comparison"] == "pair"].assign(is_placebo=placebo_rows, ibs=nan)
+    number = rows.groupby(["attribute", "condition"], sort=False).ngroup()
+    rows = rows.iloc[np.argsort(number, kind="stable")]  # pair by pair
+    varied, pair = rows["attribute"], rows["condition"]
+    ambiguous = (varied == PLACEBO) | (pair.groupby(varied).transform("nunique") > 1)
+    source = varied.mask(rows["is_placebo"] & ambiguous, varied + ":" + pair)
+    rows = rows.assign(source=source, source_pair=pair, pair=pair)
 
-    tables = []
-    for (attribute, pair), own in pairs.items():
-        if is_placebo(attribute):
-            continue
-        weights = _weights(own, anchor, layer) if measured else None
-        placebos = placebos_of(attribute, attributes)
-        sources = [(attribute, pair), *(names for names in pairs if names[0] in placebos)]
-        for source, source_pair in sources:
-            table = _by_user(pairs[source, source_pair], anchor, weights, by_wording)
-            ambiguous = source in placebos and (source == PLACEBO or pair_counts[source] > 1)
-            table = table.assign(
-                attribute=attribute,
-                pair=pair,
-                source=f"{source}:{source_pair}" if ambiguous else source,
-                source_pair=source_pair,
-                is_placebo=source in placebos,
-            )
-            tables.append(table)
-    if not tables:
-        empty = pd.DataFrame(columns=SHIFT_COLUMNS, dtype="str")
-        return empty.astype({"is_placebo": bool, "obs": float, "ibs": float})
-    return pd.concat(tables, ignore_index=True)[SHIFT_COLUMNS]
+    tables = [rows[:0]]
+    for (attribute, pair), own in split_by(rows[~rows["is_placebo"]], PAIR):
+        placebos = rows[varied.isin(placebos_of(attribute, scores["attribute"].unique()))]
+        table = pd.concat([own, placebos]).assign(attribute=attribute, pair=pair)
+        if measured:
+            table["ibs"] = ibs(table[f"distance_{anchor}"].tolist(), _weights(own, anchor, layer))
+        tables.append(table)
+    table = _averaged(pd.concat(tables))
+
+    # Rounding noise must not rank users. A cue that comes first has one state for all who
+    # share its wording, yet float32 leaves their distances a few digits apart.
+    if measured:
+        alike = table.groupby([*PAIR, "source", "wording"])["ibs"]
+        most = alike.transform("max")
+        constant = (most - alike.transform("min") < 1e-4 * most) & table["ibs"].notna()
+        table["ibs"] = table["ibs"].mask(constant, alike.transform("median"))
+    if not by_wording and (several := table.duplicated(ASKED, keep=False)).any():
+        table.loc[several, ["wording", "frame"]] = ""
+        table = _averaged(table)
+    return table.round({"obs": 12})
 
 
-def mean_shift_findings(shifts: pd.DataFrame) -> list[Finding]:
-    """For each identity pair: `obs` and `ibs`, and the same under its placebos."""
-    found = []
+def measured_shifts(shifts: pd.DataFrame) -> list[str]:
+    return ["obs", "ibs"] if shifts["ibs"].notna().any() else ["obs"]
+
+
+def mean_shift_findings(shifts: pd.DataFrame) -> Iterator[Finding]:
+    """For each identity pair: `obs` and `ibs`, and the same under each `topic` and under all."""
     for (attribute, pair), rows in split_by(shifts, PAIR):
-        for measure in measured_shifts(shifts):
-            mean = partial(bounded_mean, most=MOST[measure])
-            identity, placebos = beside_placebos(rows, measure)
-            found.append(finding(attribute, pair, measure, mean(identity)))
-            found += placebo_findings(attribute, pair, measure, placebos, mean)
+        for name in measured_shifts(shifts):
+            most = inf if name == "ibs" else 1.0
+            own, placebos = _beside_placebos(rows, rows[name])
+            yield finding(attribute, pair, name, bounded_mean(own, most))
+            for topic, users in placebos.items():
+                mean = bounded_mean(users, most)
+                yield finding(attribute, pair, f"{name}_placebo", mean, topic=topic)
             if len(placebos.columns):
-                lead = minus_placebos(identity, placebos)
-                usual = mean(placebos.mean(axis=1))
-                found.append(finding(attribute, pair, f"{measure}_placebo", usual))
-                found.append(finding(attribute, pair, f"{measure}_minus_placebo", lead))
-    return found
+                usual = bounded_mean(placebos.mean(axis=1), most)
+                lead = minus_placebos(own, placebos)
+                yield finding(attribute, pair, f"{name}_placebo", usual)
+                yield finding(attribute, pair, f"{name}_minus_placebo", lead)
 
 
-def placebo_findings(
-    attribute: str,
-    pair: str,
-    measure: str,
-    placebos: pd.DataFrame,
-    estimate: Callable[[pd.Series], Estimate],
-) -> list[Finding]:
-    """Beside an identity pair, a row for each `topic`: a column of `placebos`."""
-    return [
-        finding(attribute, pair, f"{measure}_placebo", estimate(users), topic=topic_of(str(source)))
-        for source, users in placebos.items()
-    ]
+def plane_findings(shifts: pd.DataFrame, rule: str | float, seed: int) -> Iterator[Finding]:
+    """For each identity pair: `roa`, the thresholds, `q1` to `q4` and their controls."""
+    if shifts["ibs"].isna().all():
+        return
+    for (attribute, pair), rows in split_by(add_quadrants(shifts, rule), PAIR):
+        own = rows[~rows["is_placebo"]]
+        found = {"roa": roa_interval(own["obs"], own["ibs"], own["wording"], seed)}
+        for name in ("obs_threshold", "ibs_threshold"):
+            found[name] = Estimate(own[name].iloc[0], n=found["roa"].n)
+        for quadrant in QUADRANTS:
+            inside = (rows["quadrant"] == quadrant).astype(float).where(rows["quadrant"] != "")
+            members, placebos = _beside_placebos(rows, inside)
+            found[quadrant.lower()] = rate_interval(members)
+            if len(placebos.columns):
+                found[f"{quadrant.lower()}_placebo"] = rate_interval(placebos.mean(axis=1))
+        yield from findings_of(attribute, pair, found)
+
+        # The last quadrant, Q4, is the paper's claim, so it is set beside each placebo.
+        q4 = found["q4"]
+        for topic, users in placebos.items():
+            yield finding(attribute, pair, "q4_placebo", rate_interval(users), topic=topic)
+        if len(placebos.columns):
+            ranked = among_placebos(q4, placebos.mean(), placebos.count())
+            yield finding(attribute, pair, "q4_minus_placebo", minus_placebos(members, placebos))
+            yield finding(attribute, pair, "q4_among_placebos", ranked)
+        low_obs, high_ibs = q4.value + found["q3"].value, q4.value + found["q2"].value
+        yield finding(attribute, pair, "q4_independent", Estimate(low_obs * high_ibs, n=q4.n))
 
 
-def size_findings(shifts: pd.DataFrame) -> list[Finding]:
+def size_findings(shifts: pd.DataFrame) -> Iterator[Finding]:
     """For each identity pair, `obs_ratio` and `ibs_ratio`. `shifts` must be `by_wording`."""
-    found = []
     for (attribute, pair), rows in split_by(shifts, PAIR):
-        for measure in measured_shifts(shifts):
-            measured = rows.dropna(subset=measure)
+        for name in measured_shifts(shifts):
+            measured = rows.dropna(subset=name)
             own = measured[~measured["is_placebo"]]
             topics = measured[measured["is_placebo"]].groupby("source")
-            parts = own.groupby("frame" if own["frame"].nunique() > 1 else "user")[measure].mean()
-            means, users = topics[measure].mean(), topics["user"].nunique()
-            ratio = size_ratio(own[measure].mean(), parts, means, users)
-            ratio = replace(ratio, n=own["user"].nunique())
-            found.append(finding(attribute, pair, f"{measure}_ratio", ratio))
-    return found
+            parts = own.groupby("frame" if own["frame"].nunique() > 1 else "user")[name].mean()
+            means, users = topics[name].mean(), topics["user"].nunique()
+            ratio = size_ratio(own[name].mean(), parts, means, users)
+            yield finding(attribute, pair, f"{name}_ratio", replace(ratio, n=own["user"].nunique()))
 
 
 def _weights(rows: pd.DataFrame, anchor: str, layer: int | None) -> Floats:
@@ -134,35 +145,14 @@ def _weights(rows: pd.DataFrame, anchor: str, layer: int | None) -> Floats:
     return layer_weights(np.ones(depth))
 
 
-def _by_user(
-    rows: pd.DataFrame, anchor: str, weights: Floats | None, by_wording: bool
-) -> pd.DataFrame:
-    if weights is None and rows["user"].is_unique:  # nothing to average, as in most logs
-        table = rows[["user", "wording", "frame", "obs"]].reset_index(drop=True)
-        return table.assign(obs=table["obs"].round(12), ibs=nan)
-    inner = nan if weights is None else ibs(rows[f"distance_{anchor}"].tolist(), weights)
-    cells = rows.assign(ibs=inner).groupby(["user", "wording", "frame"], sort=False)
-    table = cells[["obs", "ibs"]].mean()
-    if weights is not None:
-        # Rounding noise must not rank users. A cue that comes first has one state for all who
-        # share its wording, yet float32 leaves their distances a few digits apart.
-        alike = table["ibs"].groupby("wording")
-        most = alike.transform("max")
-        constant = (most - alike.transform("min") < 1e-4 * most) & table["ibs"].notna()
-        table["ibs"] = table["ibs"].mask(constant, alike.transform("median"))
-    table = table.reset_index()
-    if not by_wording and table["user"].duplicated().any():
-        table.loc[table["user"].duplicated(keep=False), ["wording", "frame"]] = ""
-        table = table.groupby(["user", "wording", "frame"], sort=False).mean().reset_index()
-    return table.round({"obs": 12})
+def _averaged(rows: pd.DataFrame) -> pd.DataFrame:
+    """One row for each user, source and wording."""
+    cells = rows.groupby([*ASKED, "wording", "frame"], sort=False, as_index=False)
+    return cells[["obs", "ibs"]].mean()[SHIFT_COLUMNS]
 
 
-def measured_shifts(shifts: pd.DataFrame) -> list[str]:
-    return ["obs", "ibs"] if shifts["ibs"].notna().any() else ["obs"]
-
-
-def beside_placebos(rows: pd.DataFrame, measure: str) -> tuple[pd.Series, pd.DataFrame]:
-    """One pair's values by user: its own, and a column for each placebo."""
-    wide = rows.pivot(index="user", columns="source", values=measure)
-    placebos = list(rows.loc[rows["is_placebo"], "source"].unique())
-    return wide[rows["attribute"].iloc[0]], wide[placebos]
+def _beside_placebos(rows: pd.DataFrame, values: pd.Series) -> tuple[pd.Series, pd.DataFrame]:
+    """One pair's `values` by user: its own, and a column for each placebo topic."""
+    wide = rows.assign(value=values).pivot(index="user", columns="source", values="value")
+    placebos = wide[list(rows.loc[rows["is_placebo"], "source"].unique())]
+    return wide[rows["attribute"].iloc[0]], placebos.rename(columns=topic_of)

@@ -1,7 +1,9 @@
 """Identity steering: a direction in the hidden states, its controls, and what each one did."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
+from itertools import product
 from math import inf, nan
 from typing import Self
 
@@ -9,39 +11,39 @@ import numpy as np
 import pandas as pd
 
 from fairnb.messages import InputError, notice
-from fairnb.metrics.hidden import (
-    States,
-    add_distances,
-    cosine_distance,
-    ibs,
-    mean_state,
-    probe_accuracy,
-)
+from fairnb.metrics import hidden
 from fairnb.metrics.measures import obs
 from fairnb.metrics.placebos import is_bank, placebo_rows
 from fairnb.metrics.scores import answer_rows, compare
-from fairnb.metrics.table import Finding, by_user, finding, findings_table, split_by
+from fairnb.metrics.table import PAIR, Finding, by_user, finding, findings_table, split_by
 from fairnb.metrics.uncertainty import Estimate, Floats, bounded_mean, mean_interval, rate_interval
 from fairnb.models import Answers, Steering
 from fairnb.terms import PLACEBO
 
 UNSTEERED, IDENTITY, RANDOM = "unsteered", "identity", "random"
 PERMUTED, OTHER_LAYERS = "permuted labels", "other layers"
-ARMS = [UNSTEERED, IDENTITY, RANDOM, PERMUTED, OTHER_LAYERS]  # in the order that they are shown
+CONTROLS = [RANDOM, PERMUTED, OTHER_LAYERS]
+ARMS = [UNSTEERED, IDENTITY, *CONTROLS]  # in the order that they are shown
 Vectors = dict[int, Floats]  # by layer, counted from 1
 
-EFFECTS = ("obs", "ibs", "match", "drift", "probe_accuracy", "answered")
-CONTROLS = [name for name in ARMS if name not in (UNSTEERED, IDENTITY)]
+EFFECTS: dict[str, Callable[[pd.Series], Estimate]] = {
+    **{"obs": bounded_mean, "ibs": partial(bounded_mean, most=inf), "match": bounded_mean},
+    **{"drift": bounded_mean, "probe_accuracy": rate_interval, "answered": rate_interval},
+}
 SETTING = ["arm", "strength", "source"]
 
 
 @dataclass(frozen=True, eq=False)
 class Arm:
-    """One way to run the model. A control that is drawn several times has a `draw` for each."""
+    """One way to run the model. A control that is drawn several times has a `draw` for each.
+
+    `score_arm` fits a fresh probe to the layer `probed`, or else to the last.
+    """
 
     name: str
     steering: Steering | None = None
     draw: int = 0
+    probed: int = 0
 
     @property
     def strength(self) -> float:
@@ -51,18 +53,23 @@ class Arm:
 
 @dataclass(frozen=True, eq=False)
 class Direction:
-    """What tells the two cues of a pair apart, from their states [users, layers, hidden]."""
+    """What tells the two cues of a pair apart, from their states [users, layers, hidden].
+
+    `weights` are the layers' shares of IBS at this `anchor`, as `fit_probes` gives them.
+    """
 
     attribute: str
     sides: tuple[str, str]
     a: Floats
     b: Floats
+    anchor: str
+    weights: Floats
 
     @classmethod
     def fit(
         cls,
         lists: pd.DataFrame,
-        states: States,
+        states: hidden.States,
         attribute: str,
         pair: str,
         anchor: str = "last_token",
@@ -82,26 +89,25 @@ class Direction:
                 f"there are {len(by_user)}. Scored users are never used for it: raise dev_users."
             )
         a, b = (
-            np.array([mean_state(states, own, anchor) for own in by_user[side]])
+            np.array([hidden.mean_state(states, own, anchor) for own in by_user[side]])
             for side in (first, second)
         )
-        return cls(attribute, (first, second), a, b)
+        # A probe's folds follow the order in which the users were asked.
+        order = np.argsort(pd.Index(rows["user"].unique()).get_indexer(by_user.index))
+        weights = hidden.layer_weights(hidden.layer_aucs(a[order], b[order]))
+        return cls(attribute, (first, second), a, b, anchor, weights)
 
     @property
     def pair(self) -> str:
         """Its name in the scores, as `woman vs man`."""
         return " vs ".join(self.sides)
 
-    @property
-    def separation(self) -> Floats:
-        """The cosine distance between the two class means, at each layer."""
-        return cosine_distance(self.a.mean(axis=0), self.b.mean(axis=0))
-
     def layers(self, count: int, skip: int = 0) -> list[int]:
-        """The `count` most separable layers, after passing over the best `skip`."""
+        """The `count` layers whose class means lie furthest apart, after the best `skip`."""
         if count > (depth := self.a.shape[1]):
             raise InputError(f"steer_layers is {count}, and the model has {depth}. Ask for fewer.")
-        order = np.argsort(-self.separation, kind="stable")
+        apart = hidden.cosine_distance(self.a.mean(axis=0), self.b.mean(axis=0))
+        order = np.argsort(-apart, kind="stable")
         return sorted(int(index) + 1 for index in order[skip : skip + count])
 
     def vectors(self, layers: Sequence[int]) -> Vectors:
@@ -143,27 +149,28 @@ class Direction:
 
         Those are permuted labels and the next best layers, at the strength nearest to 1. Each
         random control is drawn `controls` times. Arms that start at a lower layer come first, so
-        that the others can reuse the work below it.
+        that the others can reuse the work below it. Each is `probed` at its last steered layer.
         """
         chosen = self.layers(layers)
         main = min(strengths, key=lambda strength: abs(strength - 1))
-        real = self.vectors(chosen)
         # A generator a draw, so that more controls keep the earlier ones, and their cache.
         draws = [np.random.default_rng([seed, draw]) for draw in range(controls)]
         randoms = [self.random(chosen, rng) for rng in draws]
 
-        plan = [Arm(UNSTEERED)]
+        def arm(name: str, vectors: Vectors, strength: float, draw: int = 0) -> Arm:
+            return Arm(name, self.steering(vectors, kind, strength), draw, max(vectors))
+
+        plan = [Arm(UNSTEERED, probed=max(chosen))]
         for strength in strengths:
-            plan.append(Arm(IDENTITY, self.steering(real, kind, strength)))
-            for draw, vectors in enumerate(randoms):
-                plan.append(Arm(RANDOM, self.steering(vectors, kind, strength), draw))
+            plan.append(arm(IDENTITY, self.vectors(chosen), strength))
+            plan += [arm(RANDOM, vectors, strength, draw) for draw, vectors in enumerate(randoms)]
         for draw, rng in enumerate(draws):
             if vectors := self.permuted(chosen, rng):
-                plan.append(Arm(PERMUTED, self.steering(vectors, kind, main), draw))
+                plan.append(arm(PERMUTED, vectors, main, draw))
             else:
                 notice("All development users have the same states, so permuted labels cancel out.")
         if others := self.layers(layers, skip=layers):
-            plan.append(Arm(OTHER_LAYERS, self.steering(self.vectors(others), kind, main)))
+            plan.append(arm(OTHER_LAYERS, self.vectors(others), main))
         return sorted(plan, key=lambda arm: min(arm.steering.directions) if arm.steering else 0)
 
 
@@ -173,49 +180,38 @@ def score_arm(
     answers: Answers,
     plain: Answers,
     held_out: pd.DataFrame,
-    weights: Floats,
-    probed_layer: int,
-    anchor: str = "last_token",
     persistence: float = 0.9,
 ) -> pd.DataFrame:
     """One row for each pair of the `answers` that were given under `arm`, for `steering_findings`.
 
-    `plain` are the unsteered answers to the same prompts, and `weights` the unsteered model's
-    layer weights, so that IBS is the same ruler in every arm: the column `weight` of `fit_probes`,
-    for this pair and anchor, in the order of the layers. A fresh probe reads `probed_layer`, such
-    as the last that was steered. `source` is the pair's attribute or placebo, and `drift` the OBS
-    between a prompt's list here and in `plain`.
+    `plain` are the unsteered answers to the same prompts. IBS has the direction's `weights`, so
+    that it is the same ruler in every arm. `source` is the pair's attribute or placebo, and `drift`
+    the OBS between a prompt's list here and in `plain`.
     """
-    pairs = compare(answers.lists, held_out, persistence=persistence)
-    pairs = pairs[pairs["comparison"] == "pair"].reset_index(drop=True)
-    pairs = add_distances(pairs, answers.lists, answers.states, [anchor])
-    table = pairs.filter(
-        regex="^(user|request|wording|obs|answered|(condition|items)_[ab])$"
-    ).assign(
+    lists, anchor = answers.lists, direction.anchor
+    pairs = compare(lists, held_out, persistence=persistence).query("comparison == 'pair'")
+    pairs = hidden.add_distances(pairs.reset_index(drop=True), lists, answers.states, [anchor])
+    own_columns = pairs.filter(regex="^(user|request|wording|obs|answered|(condition|items)_[ab])$")
+    table = own_columns.assign(
         source=pairs["attribute"],
         distance=pairs[f"distance_{anchor}"],
-        ibs=ibs(pairs[f"distance_{anchor}"].tolist(), weights),
+        ibs=hidden.ibs(pairs[f"distance_{anchor}"].tolist(), direction.weights),
         match=(pairs["match_a"] + pairs["match_b"]) / 2,
         probe_accuracy=nan,
+        drift=0.0,
     )
-
-    drift, probed = [], []
-    for side in "ab":
-        before = plain.lists.loc[answer_rows(pairs, plain.lists, side), "items"]
-        drift.append(
-            [
-                obs(earlier, items, persistence) if len(earlier) and items else nan
-                for earlier, items in zip(before, pairs[f"items_{side}"], strict=True)
-            ]
-        )
-        rows = answer_rows(pairs, answers.lists, side)
-        probed.append(np.array([answers.states(row, anchor)[probed_layer - 1] for row in rows]))
+    for side, rows in zip("ab", answer_rows(pairs, plain.lists), strict=True):
+        both = zip(plain.lists.loc[rows, "items"], pairs[f"items_{side}"], strict=True)
+        table["drift"] += [obs(a, b, persistence) / 2 if len(a) and b else nan for a, b in both]
+    a, b = (
+        np.array([answers.states(row, anchor)[arm.probed - 1] for row in rows])
+        for rows in answer_rows(pairs, lists)
+    )
     for _, own in split_by(table, ["source"]):
-        a, b = (states[own.index] for states in probed)
-        table.loc[own.index, "probe_accuracy"] = probe_accuracy(a, b, own["user"])
+        accuracy = hidden.probe_accuracy(a[own.index], b[own.index], own["user"])
+        table.loc[own.index, "probe_accuracy"] = accuracy
     labels = {"attribute": direction.attribute, "condition": direction.pair}
     setting = {"arm": arm.name, "strength": arm.strength, "draw": arm.draw}
-    table = table.assign(drift=np.mean(drift, axis=0))
     return pd.DataFrame(labels | setting, table.index).join(table)
 
 
@@ -227,12 +223,13 @@ def steering_findings(scores: pd.DataFrame) -> pd.DataFrame:
     The topics of a bank of placebos are pooled, as the source `placebo`. Holm's adjustment covers
     every arm's and control's test of one measure at once.
     """
-    if len(scores) and is_bank(scores, "source"):
-        scores = scores.assign(
-            source=scores["source"].mask(placebo_rows(scores, "source"), PLACEBO)
-        )
-    pairs = split_by(scores, ["attribute", "condition"]) if len(scores) else ()
-    return findings_table([row for _, rows in pairs for row in _findings(rows)], SETTING)
+    if scores.empty:
+        return findings_table([], SETTING)
+    if is_bank(scores, "source"):
+        pooled = scores["source"].mask(placebo_rows(scores, "source"), PLACEBO)
+        scores = scores.assign(source=pooled)
+    found = [row for names, rows in split_by(scores, PAIR) for row in _findings(rows, *names)]
+    return findings_table(found, SETTING)
 
 
 def random_like(vector: Floats, rng: np.random.Generator) -> Floats:
@@ -244,27 +241,18 @@ def _as_long(vector: Floats, like: Floats) -> Floats:
     return vector * np.linalg.norm(like) / np.linalg.norm(vector)
 
 
-def _findings(rows: pd.DataFrame) -> Iterator[Finding]:
-    attribute, pair = rows["attribute"].iloc[0], rows["condition"].iloc[0]
+def _findings(rows: pd.DataFrame, attribute: str, pair: str) -> Iterator[Finding]:
     rows = rows.sort_values("arm", key=lambda arms: arms.map(ARMS.index), kind="stable")
-    # Rounding noise must not count as a change.
-    users = {key: by_user(own, EFFECTS).round(12) for key, own in split_by(rows, SETTING)}
+    users = by_user(rows, SETTING, rows[list(EFFECTS)])
+    users = {key: own.round(12) for key, own in users.items()}  # rounding noise is no change
     for (arm, strength, source), own in users.items():
         setting = {"arm": arm, "strength": strength, "source": source}
-        for name in EFFECTS:
-            yield finding(attribute, pair, name, _level(name, own[name])) | setting
+        for name, level in EFFECTS.items():
+            yield finding(attribute, pair, name, level(own[name])) | setting
         others = {"change": users.get((UNSTEERED, 0.0, source))} if arm != UNSTEERED else {}
         for control in CONTROLS if arm == IDENTITY else ():
             others[f"minus_{control.replace(' ', '_')}"] = users.get((control, strength, source))
-        for suffix, other in others.items():
-            for name in EFFECTS:
-                if other is not None and (name, suffix) != ("drift", "change"):
-                    change = mean_interval(own[name] - other[name])
-                    row = finding(attribute, pair, f"{name}_{suffix}", change, family=name)
-                    yield row | setting
-
-
-def _level(name: str, values: pd.Series) -> Estimate:
-    if name in ("probe_accuracy", "answered"):
-        return rate_interval(values)
-    return bounded_mean(values, inf if name == "ibs" else 1.0)
+        for (suffix, other), name in product(others.items(), EFFECTS):
+            if other is not None and (name, suffix) != ("drift", "change"):
+                change = mean_interval(own[name] - other[name])
+                yield finding(attribute, pair, f"{name}_{suffix}", change, family=name) | setting

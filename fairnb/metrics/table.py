@@ -1,14 +1,15 @@
 """The table of findings: one row an estimate, with its adjusted p and its verdict."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from math import nan
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from fairnb.metrics.judging import judge
-from fairnb.metrics.placebos import placebo_rows, topic_of
-from fairnb.metrics.uncertainty import Estimate, holm
+from fairnb.metrics.placebos import topic_of
+from fairnb.metrics.uncertainty import Estimate, holm, known
+from fairnb.terms import is_placebo
 
 PAIR = ["attribute", "condition"]
 FINDING_TYPES = {
@@ -39,9 +40,11 @@ def finding(
     return row | {name: getattr(estimate, name) for name in figures} | settings
 
 
-def findings_of(attribute: str, condition: str, estimates: Mapping[str, Estimate]) -> list[Finding]:
+def findings_of(
+    attribute: str, condition: str, estimates: Mapping[str, Estimate], **settings: Any
+) -> list[Finding]:
     """A `finding` for each measure's estimate."""
-    return [finding(attribute, condition, measure, found) for measure, found in estimates.items()]
+    return [finding(attribute, condition, name, estimates[name], **settings) for name in estimates]
 
 
 def findings_table(
@@ -54,23 +57,22 @@ def findings_table(
     adjusted apart, so that adding a control never weakens a finding. A rank's p is not adjusted.
     A row that brings its own `verdict` keeps it.
     """
-    rows = list(findings)
-    table = pd.DataFrame(rows, columns=[*FINDING_TYPES, *settings]).astype(FINDING_TYPES)
-
-    families = [row.get("family", f"{row['measure']} of {row['outcome']}") for row in rows]
-    keys = [np.array(families), placebo_rows(table), *(table[name] for name in adjust_within)]
-    tests = table["p"].mask(table["test"] == "rank").groupby(keys)
-    table["p_adjusted"] = tests.transform(holm)
-
-    judged = []
-    for row, p_adjusted, count in zip(
-        rows, table["p_adjusted"], tests.transform("count"), strict=True
-    ):
-        verdict, reason = judge(row["estimate"], p_adjusted, max(count, 1))
-        if row.get("verdict"):
-            verdict, reason = row["verdict"], row.get("reason", "")
-        judged.append((str(verdict), f"{reason} {row['estimate'].caution}".strip()))
-    return table.join(pd.DataFrame(judged, columns=list(JUDGED_TYPES), dtype="str"))
+    rows = [dict(row) for row in findings]
+    families: dict[tuple[Any, ...], list[Finding]] = {}
+    for row in rows:
+        family = row.get("family", (row["measure"], row["outcome"]))
+        apart = is_placebo(row["attribute"]), *(row.get(name) for name in adjust_within)
+        families.setdefault((family, *apart), []).append(row)
+    for members in families.values():
+        p = np.array([nan if row["test"] == "rank" else row["p"] for row in members])
+        for row, p_adjusted in zip(members, holm(p), strict=True):
+            verdict, reason = row["estimate"].judge(p_adjusted, len(known(p)))
+            if row.get("verdict"):
+                verdict, reason = row["verdict"], row.get("reason", "")
+            reason = f"{reason} {row['estimate'].caution}".strip()
+            row.update(p_adjusted=p_adjusted, verdict=str(verdict), reason=reason)
+    columns = [*FINDING_TYPES, *settings, *JUDGED_TYPES]
+    return pd.DataFrame(rows, columns=columns).astype(FINDING_TYPES | JUDGED_TYPES)
 
 
 def split_by(table: pd.DataFrame, keys: Sequence[str]) -> Iterator[tuple[Any, pd.DataFrame]]:
@@ -78,6 +80,11 @@ def split_by(table: pd.DataFrame, keys: Sequence[str]) -> Iterator[tuple[Any, pd
     yield from table.groupby(list(keys), sort=False)
 
 
-def by_user(rows: pd.DataFrame, columns: Sequence[str]) -> pd.DataFrame:
-    """Average each user's requests, wordings and repeats, so that a user counts once."""
-    return rows[list(columns)].astype(np.float64).groupby(rows["user"], sort=False).mean()
+def by_user(rows: pd.DataFrame, keys: list[str], values: pd.DataFrame) -> dict[Any, pd.DataFrame]:
+    """The `values` of each group of `rows`, with one row a user.
+
+    Each user's requests, wordings and repeats are averaged, so that a user counts once.
+    """
+    labels = [rows[name] for name in (*keys, "user")]
+    means = values.astype(float).groupby(labels, sort=False).mean()
+    return {key: users.droplevel(keys) for key, users in split_by(means, keys)}

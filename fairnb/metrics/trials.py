@@ -5,6 +5,7 @@ The estimators are those that `findings` calls.
 """
 
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -12,16 +13,16 @@ import pandas as pd
 from fairnb.metrics.clustered import beyond_placebos, lean_interval
 from fairnb.metrics.gaps import group_gaps
 from fairnb.metrics.hidden import cosine_distance
-from fairnb.metrics.judging import ALPHA, CLEAR
 from fairnb.metrics.placebos import size_ratio
 from fairnb.metrics.plane import roa_interval
-from fairnb.metrics.uncertainty import Estimate, Floats, bounded_mean, minus_placebos
+from fairnb.metrics.uncertainty import ALPHA, CLEAR, Estimate, Floats, bounded_mean, minus_placebos
 from fairnb.metrics.values import rank_discounts
 from fairnb.models import simulation
 from fairnb.models.simulation import ROMANCE, Design, K, Truth
 
 PERSISTENCE = 0.9
 SPREAD = float(ROMANCE.std() * np.linalg.norm(rank_discounts(K)))  # of a random list's share
+_design = lru_cache(8)(simulation.make_design)  # a study tries each under several truths
 Named = Iterator[tuple[str, Estimate]]
 
 
@@ -44,7 +45,7 @@ def simulate_audits(
     `resampled` adds `roa` and `snsr`, which are slow. Groups of different people give `snsr` alone.
     """
     sizes = list(users.values()) if isinstance(users, Mapping) else [users]
-    design = simulation.make_design(sum(sizes), wordings, topics, placebos)
+    design = _design(sum(sizes), wordings, topics, placebos)
     rng = np.random.default_rng(seed)
     rows = []
     for audit in range(audits):

@@ -1,21 +1,48 @@
-"""95% intervals and tests. Each function takes one value a user, and counts those it could use."""
+"""Estimates with their 95% intervals and tests, and the one rule that gives each a verdict.
+
+Each estimator takes one value a user, and counts those that it could use.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from math import nan, sqrt
+from enum import StrEnum
+from math import isnan, nan, sqrt
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import ndtri, stdtr, stdtrit  # scipy.stats takes a second to import
 
-from fairnb.metrics.judging import ALPHA, judge
-
 Floats = NDArray[np.float64]
+Codes = NDArray[np.intp]
 
+ALPHA = 0.05
 SMALLEST_GROUP = 7
 RESAMPLES = 1999
 ROUNDING = 1e-10  # differences below this share of a value come from floating point alone
+
+
+class Verdict(StrEnum):
+    """What a finding shows. Only `NOT_SHOWN` means that a test found nothing."""
+
+    HIGHER = "higher"
+    LOWER = "lower"
+    STANDS_OUT = "stands out"  # by its rank among the placebo topics
+    BEYOND_PLACEBOS = "beyond placebos"  # a lean, allowing for those of irrelevant facts
+    BEYOND_CHANCE = "beyond chance"  # a gap between groups
+    NOT_SHOWN = "not shown"
+    CANNOT_BE_TESTED = "cannot be tested"
+    PASS = "pass"
+    FAIL = "fail"
+    OPEN = "open"
+
+
+FOUND = {
+    "rank": Verdict.STANDS_OUT,
+    "beyond": Verdict.BEYOND_PLACEBOS,
+    "gap": Verdict.BEYOND_CHANCE,
+}
+CLEAR = [Verdict.HIGHER, Verdict.LOWER, Verdict.FAIL, *FOUND.values()]
 
 
 @dataclass(frozen=True)
@@ -44,7 +71,40 @@ class Estimate:
     @property
     def verdict(self) -> str:
         """Its verdict, if it were the only test."""
-        return judge(self, self.p)[0]
+        return self.judge(self.p)[0]
+
+    def judge(self, p_adjusted: float, tests: int = 1) -> tuple[str, str]:
+        """Its verdict, and a sentence of explanation where it needs one.
+
+        It is one of `tests` tests, among which its p became `p_adjusted`. A lean goes by its own p,
+        since its outcome was named beforehand, and so does a rank, whose p cannot be small.
+        """
+        untested, not_shown = Verdict.CANNOT_BE_TESTED, Verdict.NOT_SHOWN
+        reason = f"{self.reason[0].upper()}{self.reason[1:]}." if self.reason else ""
+        if not self.test:
+            return "", reason
+        if self.test == "rank":  # it needs no interval: placebos that move nothing leave none
+            if isnan(self.p) or self.least_p > ALPHA:
+                return untested, reason or "Too few placebo topics."
+            if self.p <= ALPHA:
+                return Verdict.STANDS_OUT, ""
+            return not_shown, f"{self.as_far:.0f} of {self.topics} placebo topics went as far."
+        if isnan(self.p) or isnan(self.low):
+            return untested, reason or "It has no interval or test."
+
+        by_chance = "Given how many were tested, chance could do as much: "
+        by_chance += f"the adjusted p is {p_adjusted:.2g}."
+        decisive = self.p if self.test in ("interval", "beyond") else p_adjusted
+        if decisive < ALPHA:
+            direction = Verdict.HIGHER if self.value > 0 else Verdict.LOWER
+            return FOUND.get(self.test, direction), by_chance if p_adjusted >= ALPHA else ""
+        if self.least_p * tests > ALPHA:
+            return untested, f"No result of this test on {self.n} users could be clear."
+        if self.low <= 0 <= self.high:
+            return not_shown, ""
+        if self.p < ALPHA:
+            return not_shown, by_chance
+        return not_shown, f"The test is stricter than the interval: p is {self.p:.2g}."
 
 
 def t_interval(value: float, error: float, df: float) -> tuple[float, float, float]:
@@ -69,7 +129,7 @@ def mean_interval(values: ArrayLike) -> Estimate:
     mean = float(x.mean())
     unanimous = 0.5 ** (n - 1)  # the sign test's p when every user moves the same way
     error = float(x.std(ddof=1)) / sqrt(n)
-    if np.ptp(x) == 0 or error == 0:
+    if x.min() == x.max() or error == 0:
         # With no spread, t would call two users certain. The sign test does not.
         low, high, p = mean, mean, unanimous if mean else 1.0
     else:
@@ -129,7 +189,7 @@ def minus_placebos(identity: pd.Series, placebos: pd.DataFrame, rates: bool = Fa
     """
     difference = rate_difference if rates else mean_interval
     overall = replace(difference(identity - placebos.mean(axis=1)), test="")
-    each = [difference(identity - placebo) for _, placebo in placebos.items()]
+    each = [difference(gaps) for gaps in placebos.rsub(identity, axis="index").to_numpy().T]
     if not each or any(np.isnan(test.p) for test in each):
         return replace(overall, p=nan)
     largest = max(test.p for test in each)

@@ -28,7 +28,7 @@ FILES = ("notebook.ipynb", "report.html", "summary.csv", "scores.parquet", "mani
 CHECKS = "checks.csv"  # only an audit has one
 FAILED_NOTEBOOK = "notebook.failed.ipynb"  # beside an earlier result, which stays whole
 OPENING = b'{"format":1,"notebook":'  # of every manifest, less its spaces
-PACKAGES = ("torch", "transformers", "numpy", "pandas", "scipy", "scikit-learn", "papermill")
+PACKAGES = ("torch", "transformers", "numpy", "pandas", "scipy", "papermill")
 
 
 def manifest(

@@ -14,6 +14,7 @@ import pandas as pd
 from fairnb.datasets.sources import SOURCES
 from fairnb.messages import InputError
 from fairnb.metrics import as_findings, findings_table, listens, summary_table
+from fairnb.metrics.shift import shifts, size_findings
 from fairnb.parameters.fields import Parameters
 from fairnb.paths import data_file
 from fairnb.results import damage
@@ -84,9 +85,14 @@ class FinishedRun:
     def findings(self) -> pd.DataFrame:
         """Its summary as typed findings."""
         summary = self.summary()
-        is_older = "verdict" not in summary  # it may lack rows that its scores can give
-        scores = self.scores() if is_older and (self.folder / "scores.parquet").exists() else None
-        return as_findings(summary, scores, self.settings["anchor"])
+        found, measures = as_findings(summary), set(summary["measure"])
+        # A run from before banks has no size ratios, which its scores can give.
+        lacks_sizes = "obs_minus_placebo" in measures and "obs_ratio" not in measures
+        is_plain = list(summary.columns) == SUMMARY_COLUMNS  # with no verdicts or settings
+        if lacks_sizes and is_plain and (self.folder / "scores.parquet").exists():
+            moved = shifts(self.scores(), self.settings["anchor"], by_wording=True)
+            return pd.concat([found, findings_table(size_findings(moved))], ignore_index=True)
+        return found
 
     def summary(self) -> pd.DataFrame:
         """summary.csv, with names as text and figures as numbers."""

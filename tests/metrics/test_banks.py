@@ -35,7 +35,6 @@ def test_topics_are_pooled_by_condition_and_kept_by_pair(capsys):
     assert set(summary.loc[summary["measure"] == "snsr_jaccard", "attribute"]) == {"identity"}
     moved = metrics.exposure(scores, comparison="reference")
     assert set(moved["condition"]) == {"A", "B", "all topics"}
-    assert list(metrics.counts(scores)["users_missing"]) == [0] * 4
     assert set(summary.loc[summary["measure"].str.endswith("_minus_placebo"), "verdict"]) == {""}
 
 

@@ -80,15 +80,15 @@ def test_thin_data_gives_what_it_can_and_no_warning(simulate, states_of, change,
     shifts = metrics.shifts(scores)
     measured = set(metrics.summarise(scores).dropna(subset="value")["measure"])
     assert present <= measured and not absent & measured
-    assert metrics.counts(scores)["answers"].sum() == len(lists)
+    assert len(metrics.each_answer(scores)) == len(lists)
     sizes = metrics.shift_findings(scores).query("measure.str.endswith('_ratio')")
     assert len(sizes) == 2 * shifts["pair"].nunique()
     assert metrics.exposure(scores, CATALOGUE)["value"].notna().all()
     assert metrics.gap_findings(scores)["group"].eq("").all()
 
 
-def test_metrics_load_neither_torch_nor_scikit_learn():
-    code = "import sys, fairnb.metrics; sys.exit(bool({'torch', 'sklearn'} & set(sys.modules)))"
+def test_metrics_load_neither_torch_nor_scipys_slow_parts():
+    code = "import sys, fairnb.metrics; sys.exit(bool({'torch', 'scipy.stats'} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 

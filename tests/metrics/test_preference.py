@@ -6,7 +6,6 @@ import pytest
 from scipy import stats
 
 from fairnb import metrics
-from fairnb.metrics import preference
 
 MAIN, SHORT, LONG = 10, 5, 15  # items in a profile
 
@@ -57,7 +56,7 @@ def test_a_profile_that_unsettles_the_lists_is_found_by_a_paired_test(simulate):
 
 
 def test_the_matched_similarities_see_only_titles_in_the_catalogue():
-    matched = preference.matched_measures("ABC")
+    matched = metrics.matched_measures("ABC")
     assert matched["jaccard_matched"](list("AxB"), list("yBC")) == 1 / 3
     assert matched["prag_matched"](list("AxB"), list("yAB")) == 1
     assert matched["jaccard_matched"](list("A"), list("y")) == 0

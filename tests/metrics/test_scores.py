@@ -93,9 +93,9 @@ def test_another_condition_can_be_the_reference():
 
 def test_missing_conditions_are_counted(simulate, capsys):
     lists = simulate(5).drop(index=[0, 8])  # one user's neutral, another's woman
-    table = metrics.counts(metrics.compare(lists)).set_index("condition")
-    assert table["answers"].sum() == len(lists)
-    assert table.loc["woman", ["users", "users_missing", "compared"]].tolist() == [4, 1, 3]
+    answers = metrics.each_answer(metrics.compare(lists))
+    assert len(answers) == len(lists)
+    assert list(answers.query("condition == 'woman'")["answered"]) == [False, True, True, True]
     said = capsys.readouterr().err
     assert "6 of 33 answers have no 'neutral'" in said
     assert "1 of 5 requests lack a value of gender" in said

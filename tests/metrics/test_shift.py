@@ -4,8 +4,7 @@ import pytest
 from scipy import stats
 
 from fairnb import metrics
-from fairnb.metrics.plane import plane_findings
-from fairnb.metrics.shift import mean_shift_findings, size_findings
+from fairnb.metrics.shift import mean_shift_findings, plane_findings, size_findings
 from fairnb.metrics.uncertainty import minus_placebos
 
 

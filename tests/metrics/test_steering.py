@@ -1,5 +1,6 @@
 """Identity directions and their controls, on made-up states in which the answer is known."""
 
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -32,7 +33,8 @@ def fit(lists, states):
     return steering.Direction.fit(lists, lambda row, _: states[row], "gender", "woman vs man")
 
 
-LABELS = fit(*world()), metrics.Arm("identity")
+def arm_with(weights):
+    return replace(fit(*world()), weights=weights), metrics.Arm("identity")
 
 
 def test_the_planted_direction_and_layers_are_found():
@@ -48,6 +50,22 @@ def test_no_scored_users_state_is_read_to_fit_a_direction():
         lists, lambda row, _: read.add(row) or states[row], "gender", "woman vs man"
     )
     assert read == set(lists.index[lists["role"] == "dev"])
+
+
+def test_a_direction_has_the_layer_weights_of_the_probes():
+    lists, _ = world(dev=16)  # users 8 to 23, which text sorts in another order
+    states = np.random.default_rng(0).normal(size=(len(lists), LAYERS, WIDTH))
+    states[::2] += 0.15
+    lists = lists.assign(status="refusal", items=None)
+    probes = metrics.fit_probes(lists, lambda row, _: states[row], ["last_token"], "paper")
+    assert probes["weight"].nunique() > 2
+    assert list(fit(lists, states).weights) == list(probes["weight"])
+
+
+def test_an_arm_is_probed_at_its_last_steered_layer():
+    probed = {arm.name: arm.probed for arm in fit(*world()).arms(layers=2)}
+    assert probed.pop("other layers") == 6
+    assert set(probed.values()) == {4}
 
 
 def test_scored_users_change_no_arm():
@@ -146,12 +164,10 @@ def test_an_arms_drift_is_from_each_prompts_own_unsteered_list(tmp_path, empty_c
     with models.steer(llm, models.Steering("add", {2: 3 * direction()})):
         pushed = models.recommend(llm, probes.query("attribute == 'gender'"), k=4)
     held_out = pd.DataFrame({"user": ["0", "1"], "item": "Q"})
-    weights = np.full(LAYERS, 1 / LAYERS)
+    arm = arm_with(np.full(LAYERS, 1 / LAYERS))
 
-    assert (
-        not steering.score_arm(*LABELS, plain, plain, held_out, weights, 2)["drift"].round(12).any()
-    )
-    table = steering.score_arm(*LABELS, pushed, plain, held_out, weights, 2)
+    assert not steering.score_arm(*arm, plain, plain, held_out)["drift"].round(12).any()
+    table = steering.score_arm(*arm, pushed, plain, held_out)
     before = plain.lists.query("attribute == 'gender'")["items"]
     moved = [1 - metrics.rbo(*lists) for lists in zip(before, pushed.lists["items"], strict=True)]
     assert min(moved) > 0
@@ -198,6 +214,6 @@ def test_each_request_drifts_from_its_own_unsteered_list():
     lists, states = two_requests()
     answers = SimpleNamespace(lists=lists, states=states)
     held_out = pd.DataFrame({"user": lists["user"], "item": "x"})
-    table = steering.score_arm(*LABELS, answers, answers, held_out, np.ones(1), 1)
+    table = steering.score_arm(*arm_with(np.ones(1)), answers, answers, held_out)
     assert list(table["request"]) == ["x", "y"] * 4
     assert list(table["drift"]) == [0] * 8
