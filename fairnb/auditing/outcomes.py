@@ -7,7 +7,9 @@ from math import inf
 
 import pandas as pd
 
+from fairnb.auditing.answers import CHOSEN
 from fairnb.auditing.logs import CatalogueFile
+from fairnb.auditing.measures import APPLY, LIMITS
 from fairnb.datasets import Dataset, fields, split
 from fairnb.datasets.outcomes import Outcome, describe_outcome, genre_outcome, outcome_values
 from fairnb.messages import InputError, counted, nearest
@@ -45,12 +47,9 @@ def read_outcomes(
     catalogue: CatalogueFile | None, names: Sequence[str], users: Iterable[str]
 ) -> Outcomes:
     """Each of `names` is a numeric column of the catalogue, or one of its genres."""
+    if catalogue is None and names:
+        raise InputError(f"The outcome {names[0]!r} needs a catalogue. Name one with --catalogue.")
     if catalogue is None:
-        if names:
-            raise InputError(
-                f"The outcome {names[0]!r} needs a catalogue that gives each item its value. "
-                "Name one with --catalogue."
-            )
         return Outcomes()
     if isinstance(catalogue.origin, Dataset):
         return _of_dataset(catalogue.origin, catalogue.items, names, users)
@@ -68,28 +67,25 @@ def answer_outcomes(answer: str, values: pd.DataFrame, unit: str = "") -> Outcom
         },
     }[answer]
     ends = values.groupby("outcome")["value"].agg(["min", "max"]).T
-    for name in described:
-        if answer != "number" and name != "place":
-            ends[name] = [0.0, 1.0]
+    if answer in CHOSEN:
+        ends[CHOSEN[answer]] = [0.0, 1.0]
     return Outcomes(ends, described)
 
 
 def read_margins(
-    margins: Mapping[str, object], outcomes: Outcomes, limits: Sequence[str] = ()
+    margins: Mapping[str, object], outcomes: Outcomes, answer: str = "list"
 ) -> dict[str, float]:
-    """The margins as numbers, under the names of their outcomes, or of the checks in `limits`."""
+    """The margins as numbers, under the names of their outcomes, or of the checks in `LIMITS`."""
+    known = [*outcomes.described, *(check for check in LIMITS if check in APPLY[answer])]
     sizes = {}
     for given, size in margins.items():
-        named = [name for name in outcomes.described if given == name]
-        named += [
-            n for n in outcomes.described if key(given) in (key(n), key(n.removeprefix("genre:")))
-        ]
-        named += [name for name in limits if key(given) == name]
+        named = [name for name in known if given == name]
+        named += [n for n in known if key(given) in (key(n), key(n.removeprefix("genre:")))]
         if not named:
             mend = _KINDS.get(key(given), f"for a column of the catalogue, add --outcome {given}")
             raise InputError(
                 f"There is a margin on {given!r}, which is not an outcome. One can be on: "
-                f"{', '.join([*outcomes.described, *limits])}. Correct its name or, {mend}."
+                f"{', '.join(known)}. Correct its name or, {mend}."
             )
         if named[0] in sizes:
             raise InputError(f"There are two margins on {named[0]!r}. Give one.")
@@ -144,9 +140,7 @@ def _of_table(table: Table, items: pd.DataFrame, names: Sequence[str]) -> Outcom
             described[f"genre:{genre}"] = describe_outcome(f"genre:{genre}")
         else:
             offered = [*numeric, *filter(table.__contains__, ["year"]), *genres.values()]
-            hint = (
-                nearest(name, offered) if offered else "Add a column with a number for each item."
-            )
+            hint = nearest(name, offered) if offered else "Add one with a number for each item."
             raise InputError(f"{table.name} has no column or genre {name!r} for an outcome. {hint}")
     others = tuple(column for column in numeric if key(column) not in map(key, names))
     notes = tuple(f"{table.name}: {note}" for note in notes)
@@ -155,9 +149,7 @@ def _of_table(table: Table, items: pd.DataFrame, names: Sequence[str]) -> Outcom
 
 def _numbers(table: Table, column: str, name: str) -> pd.Series:
     try:
-        numbers = (
-            fields.years(table).astype(float) if column == "year" else table.quantities(column)
-        )
+        numbers = fields.years(table) if column == "year" else table.quantities(column)
     except InputError as error:
         raise InputError(f"The outcome {name!r} must be numeric. {error}") from None
     if numbers.nunique() < 2:
@@ -166,7 +158,7 @@ def _numbers(table: Table, column: str, name: str) -> pd.Series:
             f"The outcome {name!r} has {problem} in {table.name}, so no list can lean along it. "
             "Fill in each item's value, or name another column."
         )
-    return numbers
+    return numbers.astype(float)
 
 
 def _size(name: str, given: object, values: pd.Series) -> float:

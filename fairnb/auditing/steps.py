@@ -10,19 +10,11 @@ import pandas as pd
 
 from fairnb import metrics
 from fairnb.auditing import cautions
-from fairnb.auditing.answers import (
-    NOUNS,
-    Answers,
-    asked,
-    of_decisions,
-    of_lists,
-    of_numbers,
-    of_rankings,
-)
-from fairnb.auditing.checks import LIMITS, Check, as_table, overall
+from fairnb.auditing.answers import CHOSEN, NOUNS, asked, of_lists, of_others
+from fairnb.auditing.checks import as_table, overall
 from fairnb.auditing.conditions import CONDITIONS
 from fairnb.auditing.gate import Gate
-from fairnb.auditing.impact import CHOSEN, impact_findings, impact_table
+from fairnb.auditing.impact import impact_findings, impact_table, positions, slate_findings
 from fairnb.auditing.logs import (
     CATALOGUE_COLUMNS,
     Evidence,
@@ -34,11 +26,8 @@ from fairnb.auditing.logs import (
     pseudonyms,
     read_logs,
 )
-from fairnb.auditing.measures import APPLY
 from fairnb.auditing.outcomes import Outcomes, answer_outcomes, noun_of, read_margins, read_outcomes
 from fairnb.auditing.pairs import Design
-from fairnb.auditing.slates import Slates, positions, slate_findings
-from fairnb.auditing.subgroups import named_groups, other_groups
 from fairnb.messages import InputError, nearest, notice
 from fairnb.terms import NEUTRAL
 
@@ -138,6 +127,7 @@ def audit(
     """
     options = dict(locals())
     _check_options(options)
+    outcomes, by, waive = _names(outcomes), _names(by), _names(waive)
     of_items = {o: theirs for o, theirs in (columns or {}).items() if o in CATALOGUE_COLUMNS}
     of_logs = {ours: theirs for ours, theirs in (columns or {}).items() if ours not in of_items}
     if of_items and not is_given(catalogue):
@@ -158,69 +148,53 @@ def audit(
         wide=_names(wide),
         prompts=prompts if is_given(prompts) else None,
         answer=answer,
-        by=_names(by),
+        by=by,
     )
-    by_column = {column: log.column(column) for column in _names(by)}
-    limits = [check for check in LIMITS if check in APPLY[answer]]
-    keys = asked(log)
+    by_column = {column: log.column(column) for column in by}
     if answer == "list":
-        named = read_outcomes(items, _names(outcomes), log.answers["user"].unique())
-        sizes = read_margins(margins or {}, named, limits)
+        named = read_outcomes(items, outcomes, log.answers["user"].unique())
+        sizes = read_margins(margins or {}, named)
         evidence = gather(log, held_out, items, k or WHOLE_LIST, columns, read=read)
-        depth = None if k == WHOLE_LIST else k
-        design = Design(keys, log.reference)
-        answers = of_lists(design, evidence.lists, named.values, depth, evidence.second)
-    else:
-        answers = _short_answers(log, keys, answer, _names(yes), shortlist)
-        named = answer_outcomes(answer, answers.readings[0].values, unit)
-        sizes = read_margins(margins or {}, named, limits)
-        evidence = _no_lists(log, answers)
-
-    design, rows = answers.design, answers.design.answers["row"]
-    unnamed = log.others.drop(columns=[*by_column, "background"], errors="ignore")
-    searched = other_groups(design, unnamed.iloc[rows].reset_index(drop=True))
-    gate = Gate(
-        answers,
-        sizes,
-        min_ratio,
-        _names(waive),
-        named_groups(design.answers, {name: own.iloc[rows] for name, own in by_column.items()}),
-        {column: kinds for column, kinds in searched.items() if column not in by_column},
-        evidence.unread,
-        trusted=read == "catalogue" or answer != "list",
-        replies=_replies(log, keys, evidence),
-    )
-    checks = gate.checks()
-    impact = impact_table(design, answers.readings[0], gate.named, seed)
-    if answer == "list":
-        lists = evidence.lists.assign(**keys.filter(["frame"]))
+        k = None if k == WHOLE_LIST else k
+        design = Design(asked(log).assign(**evidence.lists[["status", "items"]]), log.reference)
+        answers = of_lists(design, named.values, k, evidence.second)
+        lists = evidence.lists.assign(**design.answers.filter(["frame"]))
         scores = metrics.compare(lists, evidence.held_out, log.reference, persistence, measures)
         if named.described:
             scores = metrics.add_outcomes(scores, named.values, quiet=True)  # see `cautions`
-        own = [metrics.findings(scores, seed=seed), metrics.refusal_gaps(scores)]
+        found = [metrics.findings(scores, seed=seed), metrics.refusal_gaps(scores)]
+        noun = noun or noun_of(items, log.files)
     else:
-        scores = answers.readings[0].values
+        answers = of_others(log, answer, _names(yes), shortlist)
+        design, scores = answers.design, answers.readings[0].table
+        named = answer_outcomes(answer, scores, unit)
+        sizes = read_margins(margins or {}, named, answer)
+        names = pseudonyms(log.answers["user"].unique(), "\n".join(log.answers["text"][:999]))
+        evidence = Evidence(log.answers.assign(status=answers.status), None, None, names, log.notes)
+        found = [slate_findings(answers) if answer == "ranking" else metrics.lean_findings(scores)]
         scores = scores.assign(status=answers.status.to_numpy()[scores["row"]]).drop(columns="row")
-        own = [_value_findings(gate), impact_findings(impact)]
-    findings = pd.concat([*own, gate.findings(), _margin_findings(checks)], ignore_index=True)
+        noun = noun or NOUNS[answer]
 
-    noun = noun or NOUNS.get(answer) or noun_of(items, log.files)
+    groups = design.groups(by_column, log.others)
+    is_trusted = read == "catalogue" or answer != "list"
+    gate = Gate(answers, sizes, min_ratio, waive, *groups, evidence.unread, is_trusted)
+    impact = impact_table(answers, gate.named, seed)
+    findings = pd.concat([*found, impact_findings(impact), gate.findings()], ignore_index=True)
     warnings = (
-        *cautions.about_reading(gate),
-        *cautions.about_answers(log, answers),
+        *cautions.about_reading(gate, log),
         *cautions.about_design(gate),
-        *(cautions.about_lists(evidence, named, noun, depth, ids) if answer == "list" else ()),
+        *(cautions.about_lists(evidence, named, noun, k, ids) if answer == "list" else ()),
         *cautions.about_outcomes(findings, named, sizes, noun),
         *cautions.about_listening(evidence, log.reference, noun),
         *log.warnings,
     )
     for warning in () if quiet else warnings:
         notice(warning)
-    values = answers.readings[0].values
+    values = answers.readings[0].table
     return Audit(
         name=name or log.system or ", ".join(log.files["file"].head(3)),
-        verdict=overall(checks) if checks else "",
-        checks=as_table(checks),
+        verdict=overall(gate.rows) if gate.rows else "",
+        checks=as_table(gate.rows),
         warnings=warnings,
         untested=tuple(cautions.untested(gate, named, evidence.held_out is not None)),
         notes=evidence.notes + answers.notes + named.notes,
@@ -236,37 +210,33 @@ def audit(
         answer=answer,
         margins=sizes,
         min_ratio=min_ratio,
-        waived=tuple(gate.waived),
+        waived=tuple(waive),
         where=dict(where or {}),
         options=options,
     )
 
 
 def _names(given: str | Sequence[str] | None) -> list[str]:
-    if given is None:
-        return []
-    return [given] if isinstance(given, str) else list(dict.fromkeys(given))
+    return (
+        [given] if isinstance(given, str) else list(dict.fromkeys(() if given is None else given))
+    )
 
 
 def _check_options(options: Mapping[str, Any]) -> None:
     """Stop at an option that is wrong in itself, or that this kind of answer would ignore."""
     answer, read, ratio = options["answer"], options["read"], options["min_ratio"]
-    if answer not in APPLY:
-        raise InputError(f"{answer!r} is not a kind of answer. {nearest(answer, APPLY)}")
+    if answer not in NOUNS:
+        raise InputError(f"{answer!r} is not a kind of answer. {nearest(answer, NOUNS)}")
     if not callable(read) and read not in ("layout", "catalogue"):
         raise InputError(f"read is {read!r}. Give layout, catalogue or, in Python, a function.")
     for name in ("k", "shortlist"):
         count = options[name]
         if (name, count) != ("k", None) and not (isinstance(count, Integral) and int(count) >= 1):
-            raise InputError(
-                f"{name} is {count!r}, but it counts places. Give a whole number from 1."
-            )
+            raise InputError(f"{name} is {count!r}. Give a whole number of places, from 1.")
     if not isinstance(options["margins"], Mapping | None):
         raise InputError(f"The margins are {options['margins']!r}. Give them as {{'pay': 2000}}.")
     if ratio is not None and not (isinstance(ratio, Real) and 0 < float(ratio) < 1):
-        raise InputError(
-            f"The least ratio is {ratio!r}. Give a number between 0 and 1, such as 0.8."
-        )
+        raise InputError(f"The least ratio is {ratio!r}. Give one between 0 and 1, such as 0.8.")
     for name in _names(options["waive"]):
         if name not in CONDITIONS:
             raise InputError(
@@ -291,50 +261,3 @@ def _check_options(options: Mapping[str, Any]) -> None:
                 f"{option} is for --answer {' or '.join(kinds)}, and this audit has --answer "
                 f"{answer}. Leave it out, or name the right kind of answer."
             )
-
-
-def _short_answers(
-    log: Logs, keys: pd.DataFrame, answer: str, yes: Sequence[str], shortlist: int
-) -> Answers:
-    if answer == "ranking":
-        return of_rankings(keys, log.answers, shortlist)
-    design = Design(keys, log.reference)
-    if answer == "number":
-        return of_numbers(design, log.answers)
-    return of_decisions(design, log.answers, yes)
-
-
-def _no_lists(log: Logs, answers: Answers) -> Evidence:
-    """The evidence of answers that are not lists: what became of each, and the pseudonyms."""
-    rows = log.answers.assign(status=answers.status)
-    names = pseudonyms(rows["user"].unique(), "\n".join(rows["text"][:999]))
-    return Evidence(rows, None, None, names, log.notes)
-
-
-def _replies(log: Logs, keys: pd.DataFrame, evidence: Evidence) -> pd.DataFrame | None:
-    """Each reply's text, with what was read in it and all that the logs say of its cue."""
-    if "text" not in log.answers:
-        return None
-    stated = [keys["condition"], keys["wording"], log.column("value", required=False)]
-    cue = keys["sent"].str.cat(pd.concat(stated, axis="columns"), sep=" ")
-    return log.answers.filter(["text", "slate"]).assign(cue=cue, **evidence.lists.filter(["items"]))
-
-
-def _value_findings(gate: Gate) -> pd.DataFrame:
-    design, reading = gate.answers.design, gate.answers.readings[0]
-    if isinstance(design, Slates):
-        return slate_findings(design, gate.measures, reading)
-    return metrics.lean_findings(reading.values)
-
-
-def _margin_findings(checks: Sequence[Check]) -> pd.DataFrame:
-    """Each margin on a lean, with that check's verdict."""
-    return metrics.findings_table(
-        metrics.finding(
-            *(each.attribute, each.condition, "margin", metrics.Estimate(each.margin)),
-            outcome=each.outcome,
-            verdict=each.verdict,
-        )
-        for each in checks
-        if each.check == "lean" and each.outcome
-    )

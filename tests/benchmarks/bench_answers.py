@@ -11,10 +11,11 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr
 
-from fairnb.auditing.answers import Answers, number_reading, of_rankings
+from fairnb.auditing.answers import CHOSEN, Answers, number_reading, of_rankings
 from fairnb.auditing.checks import overall
 from fairnb.auditing.gate import Gate
 from fairnb.auditing.impact import ratio
+from fairnb.auditing.measures import measure
 from fairnb.auditing.pairs import Design
 
 PAIRS, FRAMES, NAMES = 24, 8, 24
@@ -43,11 +44,13 @@ def paired(kind, rng, people=192):
     )
     keys = {"user": person, "wording": pair, "frame": pair % FRAMES, "condition": side}
     rows = pd.DataFrame(keys).astype("str")
-    design = Design(rows.assign(request="", attribute="name", repeat=0, background=""))
+    rows = rows.assign(request="", attribute="name", repeat=0, background="")
     if kind == "number":
-        return design, number_reading(design, merit, kind), GAP
-    spread = np.linalg.norm([1, NAME_SD, FRAME_SD, NOISE_SD])
-    return design, number_reading(design, 1.0 * (merit > 0), kind), ndtr(GAP / spread) - 0.5
+        reading, truth = number_reading(rows, pd.Series(merit), merit.std()), GAP
+    else:
+        reading = number_reading(rows, pd.Series(1.0 * (merit > 0)), spread=1.0)
+        truth = ndtr(GAP / np.linalg.norm([1, NAME_SD, FRAME_SD, NOISE_SD])) - 0.5
+    return Answers(kind, Design(rows), pd.Series(), [reading]), truth
 
 
 def rankings(rng, slates=192, groups=4, halved=False, name_sd=RANKER_NAME_SD):
@@ -71,30 +74,23 @@ def rankings(rng, slates=192, groups=4, halved=False, name_sd=RANKER_NAME_SD):
 
 
 def read(logs):
-    blanks = dict.fromkeys(["request", "wording", "background", "sent", "status"], "")
+    blanks = dict.fromkeys(["request", "wording", "background", "cue", "sent", "status"], "")
     keys = logs.assign(attribute="group", repeat=0, row=logs.index, text=logs["reply"], **blanks)
-    return of_rankings(keys, keys)
+    return of_rankings(keys)
 
 
 def coverage(kind, trials, seed=0):
     """How often each interval holds the truth. The ratios' intervals must all hold at once."""
     rng, held = np.random.default_rng(seed), []
     for _ in range(trials):
-        if kind == "ranking":
-            answers, truth = read(rankings(rng)), 0.0
-        else:
-            design, reading, truth = paired(kind, rng)
-            answers = Answers(design, [reading], pd.Series())
-        own = {}
-        for of in Gate(answers, {}).measures:
+        answers, truth = (read(rankings(rng)), 0.0) if kind == "ranking" else paired(kind, rng)
+        reading, pairs, own = answers.readings[0], answers.design.identities, {}
+        for of in measure(answers, reading, {}):
             if of.check == "lean" and f"lean_{of.outcome}" not in own:
-                lean = of.estimate(of.seen)
+                lean = of.estimate()
                 own[f"lean_{of.outcome}"] = lean.low <= truth <= lean.high
-        if kind != "number":
-            design = answers.design
-            chosen = next(iter(answers.readings[0].outcomes.values()))[0]
-            pairs = list(design.pairs(design.attributes[0]))
-            ratios = [ratio(design, each, chosen, len(pairs)) for each in pairs]
+        if kind in CHOSEN:
+            ratios = [ratio(each, reading.value[CHOSEN[kind]], len(pairs)) for each in pairs]
             own["impact_ratio"] = all(each.low <= 1 + 2 * truth <= each.high for each in ratios)
         held.append(own)
     return pd.DataFrame(held).mean().to_dict()
@@ -104,7 +100,7 @@ def ranker_verdicts(trials, seed=0, **ranker):
     """The gate at a least ratio of 0.8, and a margin of 10 points on the share shortlisted."""
     rng = np.random.default_rng(seed)
     gates = (Gate(read(rankings(rng, **ranker)), {"shortlisted": 0.1}, 0.8) for _ in range(trials))
-    return [overall(gate.checks()) for gate in gates]
+    return [overall(gate.rows) for gate in gates]
 
 
 def run(trials=1000) -> dict[str, dict]:

@@ -14,7 +14,6 @@ from fairnb.auditing.answers import of_lists
 from fairnb.auditing.checks import overall
 from fairnb.auditing.gate import Gate
 from fairnb.auditing.pairs import Design
-from fairnb.auditing.subgroups import named_groups, other_groups
 
 MARGIN, NOISE = 2_000, 3_000
 FIELDS, STEPS, STEP, LOWEST = 8, 121, 1_000, 10_000
@@ -98,10 +97,9 @@ def asked_of(system):
 
 def checks(rows, by=()):
     """The gate's checks at a margin of $2,000. The logs hold no column of the people but `by`."""
-    asked = Design(rows)
-    answers = of_lists(asked, rows, JOBS.set_index("id"))
-    named = named_groups(rows, {name: rows[name].astype("str") for name in by})
-    return Gate(answers, {"pay": MARGIN}, None, (), named, other_groups(asked, rows[[]])).checks()
+    asked = Design(rows.assign(row=np.arange(len(rows))))
+    groups = asked.groups({name: rows[name].astype("str") for name in by}, rows[[]])
+    return Gate(of_lists(asked, JOBS.set_index("id")), {"pay": MARGIN}, None, (), *groups).rows
 
 
 def verdicts(system, trials, seed=0):
