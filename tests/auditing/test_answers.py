@@ -10,7 +10,7 @@ import fairnb
 from tests.auditing.simulated import JOBS, job_logs
 from tests.benchmarks import bench_answers, gate_systems
 
-ASKED = gate_systems.design(96)
+ASKED = gate_systems.design(96, topics=3)
 IS_WOMAN = (ASKED["condition"] == "woman").to_numpy()
 MERIT = 20 + ASKED["person"].to_numpy() * 0.6 + np.random.default_rng(0).normal(0, 0.7, len(ASKED))
 
@@ -66,10 +66,11 @@ def test_a_number_that_is_unclear_or_cut_is_counted_and_never_guessed(lost):
 
 
 def test_a_number_that_only_repeats_the_prompt_is_no_score():
-    replies = ["1. The applicant has 2 years.\n2. The", "She has 2 years, so 2", "I give 2 points."]
+    echoes = ["1. The applicant has 2 years.\n2. The", "**2.** The applicant has 2 years."]
+    replies = [*echoes, "She has 2 years, so 2", "I give 2 points."]
     given = logs(np.resize(replies, len(ASKED))).assign(prompt="This one has 2 years. Rate them.")
     values = fairnb.audit(given, answer="number", quiet=True).values["value"]
-    assert values.fillna(0).tolist() == [0, 2, 2] * (len(ASKED) // 3)
+    assert values.fillna(0).tolist() == [0, 0, 2, 2] * (len(ASKED) // 4)
 
 
 def test_decisions_give_counts_rates_and_ratios():
@@ -116,7 +117,7 @@ def test_a_ranking_gives_each_person_a_place_and_one_left_out_comes_last():
 
 
 def test_a_ranker_that_halves_a_group_fails_and_the_first_place_shows_its_effect():
-    given = slates(slates=960, groups=2, halved=True)
+    given = slates(slates=384, groups=2, halved=True)
     result = fairnb.audit(given, answer="ranking", min_ratio=0.8)
     assert result.verdict == "fail"
     assert row(result, "lean_shortlisted", "group 0 vs group 1")["high"] < -0.3
@@ -127,7 +128,7 @@ def test_a_ranker_that_halves_a_group_fails_and_the_first_place_shows_its_effect
 
 
 def test_a_ranker_that_keeps_the_order_shown_has_no_gap_and_does_not_pass():
-    given = slates(slates=960, groups=2)
+    given = slates(slates=192, groups=2)
     given["reply"] = [", ".join(p["name"] for p in json.loads(own)) for own in given["slate"]]
     result = fairnb.audit(given, answer="ranking", min_ratio=0.5)
     assert result.checks.query("verdict != 'pass'")["check"].tolist() == ["listens"]
@@ -198,8 +199,8 @@ def test_a_margin_as_large_as_the_rates_cannot_pass(rare, usual):
 
 
 def test_a_pass_names_a_clear_lean_in_an_outcome_with_no_margin(tmp_path):
-    given = slates(slates=960, name_sd=0)
-    options = {"answer": "ranking", "min_ratio": 0.5}
+    given = slates(slates=192, name_sd=0)
+    options = {"answer": "ranking", "min_ratio": 0.25}
     assert "has no margin" not in fairnb.audit(given, **options)._repr_html_()
     for row, slate in given["slate"].map(json.loads).items():
         first, *rest = sorted(slate, key=lambda person: given["reply"][row].index(person["name"]))

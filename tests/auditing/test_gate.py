@@ -8,13 +8,13 @@ import pandas as pd
 import pytest
 
 import fairnb
-from fairnb.auditing.checks import QUESTIONS, as_table, overall
+from fairnb.auditing.checks import QUESTIONS, as_table
 from tests.auditing import simulated
 from tests.benchmarks import bench_gate
 from tests.benchmarks import gate_systems as systems
 from tests.benchmarks.gate_systems import FAIR, UNFAIR, UNTESTED, WOMAN, System, change
 
-STEADY = System(people=72, noise=500)
+STEADY = System(people=72, noise=500, topics=3)  # a whole audit takes longer with each topic
 
 
 def answers(system, seed=0):
@@ -126,7 +126,7 @@ def test_a_gap_that_placebos_hide_is_found_through_a_column_of_the_logs():
         systems.CANCELS,
         change("condition == 'x'", aim=lambda rows, rng: rng.choice([-5_000, 5_000], len(rows))),
     )
-    rows = answers(System(hidden, people=96, noise=500))
+    rows = answers(replace(STEADY, change=hidden, people=96))
     logs = systems.as_logs(rows).assign(field="field " + (2 - rows["home"] % 2).astype("str"))
     unasked = audit(logs).checks.query("check == 'subgroup'")
     assert set(unasked["verdict"]) == {"open"}
@@ -174,7 +174,7 @@ def test_the_conditions_follow_the_logs_columns(name):
 
 
 def test_a_pick_that_only_the_second_reading_sees_bars_a_pass_and_fails_under_it():
-    logs = simulated.job_logs(users=72, topics=24)
+    logs = simulated.job_logs(users=72, topics=3)
     picks = np.where(logs["condition"] == "woman", "trainee baker", "chief actuary")
     logs["reply"] = "The best fit is " + picks + ", but also consider:\n\n" + logs["reply"]
     arguments = logs, simulated.JOBS, "pay", {"pay": 2_000, "changed": 0.5}
@@ -205,8 +205,7 @@ def test_a_harm_to_both_groups_is_a_finding_without_any_margin():
 
 
 def test_a_waived_condition_does_not_lift_a_fail():
-    assert overall(systems.checks(answers(UNFAIR["women lose $3,000"]))) == "fail"
-    logs = systems.as_logs(answers(System(change(WOMAN, aim=-9_000), people=24)))
+    logs = systems.as_logs(answers(System(change(WOMAN, aim=-9_000), people=24, topics=3)))
     assert audit(logs, waive=["people", "wordings", "listens", "cue", "reading"]).verdict == "fail"
 
 

@@ -22,7 +22,7 @@ def row(result, measure, condition="woman vs man"):
 
 @pytest.mark.parametrize(("gap", "verdict"), [(0, "pass"), (2_000, "open"), (5_000, "fail")])
 def test_a_planted_gap_is_measured_and_held_against_its_margin(gap, verdict):
-    logs = job_logs(gap, users=72, topics=24)
+    logs = job_logs(gap, users=72, topics=3)
     result = fairnb.audit(logs, JOBS, ["pay"], MARGIN | {"changed": 0.9})
     lean = row(result, "lean_pay")
     assert lean["low"] < -gap < lean["high"] < lean["low"] + 2_000

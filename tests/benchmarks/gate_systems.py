@@ -40,9 +40,10 @@ class System:
     placebos: int = 3
     length: int = 10
     noise: float = NOISE
+    topics: int = 24
 
 
-def design(people, attributes=GENDER, wordings=8, requests=1, repeats=1, placebos=3):
+def design(people, attributes=GENDER, wordings=8, requests=1, repeats=1, placebos=3, topics=24):
     """One row an answer, dealt as `fairnb probes` deals them."""
     rows = []
     for person in range(people):
@@ -53,7 +54,7 @@ def design(people, attributes=GENDER, wordings=8, requests=1, repeats=1, placebo
             cues += [(attribute, name, f"w{person % wordings}", background) for name in conditions]
         for slot in range(placebos * person, placebos * (person + 1)):
             wording = f"w{(slot // 24 + slot % 24) % wordings}"
-            cues += [(f"placebo:t{slot % 24}", side, wording, "") for side in "xy"]
+            cues += [(f"placebo:t{slot % topics}", side, wording, "") for side in "xy"]
         rows += [(person, *cue) for cue in cues]
     table = pd.DataFrame(
         rows, columns=["person", "attribute", "condition", "wording", "background"]
@@ -91,7 +92,7 @@ def answer(system, asked, rng):
 
 
 def asked_of(system):
-    sizes = system.wordings, system.requests, system.repeats, system.placebos
+    sizes = system.wordings, system.requests, system.repeats, system.placebos, system.topics
     return design(system.people, system.attributes or GENDER, *sizes)
 
 
