@@ -12,6 +12,9 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
+import jinja2
+from markupsafe import Markup
+
 from fairnb.messages import InputError
 from fairnb.paths import cache_dir, packaged_book
 from fairnb.staging import staged
@@ -19,24 +22,10 @@ from fairnb.staging import staged
 # Only our own formulas are typeset, never a title or reply that happens to look like one.
 MATHJAX = 'window.MathJax = {startup: {elements: [".math"]}, options: {enableMenu: false}};'
 
-PAGE = """<!DOCTYPE html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<link rel="icon" href="data:,">
-<title>{title}</title>
-<style>{style}</style>
-</head>
-<body class="fairnb-report">
-<script>{behaviour}</script>
-<main>
-{body}
-</main>
-{scripts}
-</body>
-</html>
-"""
+# A template escapes all that is not marked as HTML, so users' text stays text.
+TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader("fairnb"), autoescape=True, undefined=jinja2.StrictUndefined
+)
 
 FIGURE = (
     r'<figure class="fairnb-chart">(?:<figcaption><strong>([^<]*)</strong> <span>([^<]*)</span>'
@@ -53,18 +42,17 @@ def page(body: str, name: str, style: str = "") -> str:
         scripts += [MATHJAX, mathjax()]
     scripts = [re.sub(r"<(?=/script|!--)", r"\\x3c", script) for script in scripts]
     heading = re.search(r"<h1[^>]*>(.*?)</h1>", body)
-    return PAGE.format(
-        title=re.sub("<.*?>", "", heading[1]) if heading else html.escape(name),
-        style="\n".join([static("fairnb.css"), static("report.css"), style]),
-        behaviour=static("page.js"),
-        body=within_reach(body),
-        scripts="\n".join(f"<script>{script}</script>" for script in scripts),
-    )
+    title = Markup(heading[1]).striptags() if heading else name
+    template = TEMPLATES.get_template("page.html")
+    return template.render(title=title, style=style, body=within_reach(body), scripts=scripts)
 
 
 def static(name: str) -> str:
     """One of the book's style sheets or scripts."""
     return (packaged_book() / "book" / "_static" / name).read_text(encoding="utf-8")
+
+
+TEMPLATES.globals["static"] = static
 
 
 @functools.cache

@@ -155,9 +155,9 @@ def refusing(lists):
         (lambda t: t.assign(user=t["user"] + "x"), {}, "they share none", []),
         (lambda t: t[t["user"] != "0"], {}, "they share 39", []),
         (lambda t: t.replace({"wording": {"wording 1": "new"}}), {}, "different wordings", []),
-        (lambda t: t.assign(items=t["items"].str[:5]), {}, "usually 10 and 5", ["obs"]),
+        (lambda t: t.assign(items=t["items"].str[:5]), {}, "length of a list (10 and 5)", ["obs"]),
         (lambda t: t.replace({"B": "C"}), {}, "v1 has “identity: A vs B”", ["obs", "lean_pay"]),
-        (lambda t: t, {"unit": "euros"}, "in dollars in v1 and in euros", ["lean_pay"]),
+        (lambda t: t, {"unit": "euros"}, "the unit of pay (dollars and euros)", ["lean_pay"]),
         (lambda t: t, {"scale": 100}, "hold different values of pay", []),
         (lambda t: t, {"warnings": ["Half is junk."]}, "other: Half is junk.", []),
         (refusing, {}, "40 of its 200 answers held no list", ["obs", "lean_pay"]),
@@ -184,7 +184,7 @@ def test_a_released_folder_opens_beside_a_new_one(v1, tmp_path):
 @pytest.mark.parametrize(
     ("folders", "said"),
     [
-        (["fairgap"], "has the users and items of"),
+        (["fairgap"], "differ in their users and items"),
         (["steering"], "holds results under several settings"),
         (["fairgap_generate", "fairgap_1_7b"], "differ in mode"),
     ],

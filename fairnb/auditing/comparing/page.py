@@ -1,29 +1,26 @@
 """A comparison's folder: summary.csv, and a report that opens with what it could not compare."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date
-from html import escape
 from pathlib import Path
 
 import pandas as pd
+from markupsafe import Markup
 
-import fairnb
 from fairnb import charts, metrics
-from fairnb.auditing.comparing import evidence
 from fairnb.auditing.comparing.limits import EVERYTHING, cautions, limits
-from fairnb.auditing.comparing.runs import NamedRun, stacked
-from fairnb.auditing.comparing.sentences import what_changed
+from fairnb.auditing.comparing.runs import NamedRun, outcomes, stacked
+from fairnb.auditing.comparing.sentences import RATES, what_changed
 from fairnb.auditing.report import parts
-from fairnb.page import page, static
+from fairnb.charts.theme import Chart
+from fairnb.page import page
 from fairnb.results import result_folder
+from fairnb.results.runs import FinishedRun
 from fairnb.staging import staged
 from fairnb.tables import write_csv
 
 MARK = '<h1 class="fairnb-comparison">'
-MOST_FINDINGS = 4  # on the first screen
-MOST_CHARACTERS = 200  # of a setting
-UNLISTED = ("name", "users", "data_checksum", "margins", "quote_replies")
+RUN_COLUMNS = ["run", "baseline", "paired"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,52 +41,48 @@ class Comparison:
     def save(self, folder: Path) -> None:
         """Write summary.csv and report.html, but replace none that is not a comparison's."""
         result_folder.check_joint_folder(folder, "report.html", MARK, "comparison")
-        own = stacked({each.name: each.summary for each in self.runs})
-        summary = pd.concat([own, metrics.as_summary(self.changes)], ignore_index=True)
-        last = ["run", "baseline", "paired"]
-        summary = result_folder.in_column_order(summary[[*summary.columns.drop(last), *last]])
-        with charts.unchecked():
-            report = page("\n".join(_body(self)), "Comparison", static("audit.css"))
+        summaries = [stacked(self.runs, "summary"), metrics.as_summary(self.changes)]
+        summary = pd.concat(summaries, ignore_index=True)
+        summary = summary[[*summary.columns.drop(RUN_COLUMNS), *RUN_COLUMNS]]
+        # Each run's worst verdict on each question that the gate asks.
+        questions = {each.name: each.run.manifest.get("questions") or {} for each in self.runs}
+        body = parts.render(
+            "comparison.html",
+            comparison=self,
+            untested=list(_untested(self.runs)),
+            apart=_apart(self.runs),
+            questions=pd.DataFrame(questions),
+            sections=list(_sections(self.runs, self.changes)),
+        )
         with staged(folder, first="report.html") as draft:  # the report marks the folder as ours
-            write_csv(summary, draft / "summary.csv")
-            (draft / "report.html").write_text(report, encoding="utf-8")
+            write_csv(result_folder.in_column_order(summary), draft / "summary.csv")
+            (draft / "report.html").write_text(page(body, "Comparison"), encoding="utf-8")
 
 
 def compare_runs(runs: Sequence[NamedRun]) -> Comparison:
     """Measure each run's changes from the first, wherever the two are comparable."""
     baseline, *others = runs
-    tables, said = [metrics.findings_table([], ["paired", "run", "baseline"])], []
+    tables, said = [metrics.findings_table([], RUN_COLUMNS)], []
     for other in others:
-        found = limits(baseline, other)
-        said += [limit.text for limit in found]
-        barred = {measure for limit in found for measure in limit.bars}
+        reasons, barred = limits(baseline, other)
+        said += reasons
         if EVERYTHING not in barred:
             rows = metrics.change_findings(baseline.scores, other.scores, barred)
             tables.append(rows.assign(run=other.name, baseline=baseline.name))
-    said += [f"{each.name}: {caution}" for each in runs for caution in cautions(each)]
     changes = pd.concat(tables, ignore_index=True)
-    return Comparison(runs, changes, list(dict.fromkeys(said)), what_changed(runs, changes))
+    said = list(dict.fromkeys([*said, *_cautions(runs)]))
+    return Comparison(runs, changes, said, what_changed(runs, changes))
 
 
-def _body(comparison: Comparison) -> Iterator[str]:
-    runs, findings = comparison.runs, comparison.findings
-    names = charts.listing(each.name for each in runs) if len(runs) <= 3 else f"{len(runs)} runs"
-    yield f"{MARK}Comparison of {escape(names)}</h1><div class='fairnb-front'>"
-    if comparison.limits:
-        yield f"<h2>Limits of this comparison</h2>{parts.bullets(comparison.limits)}"
-    shown = findings[:MOST_FINDINGS]
-    if rest := len(findings) - len(shown):
-        shown.append(f"The tables below have {rest} more.")
-    yield f'<div class="fairnb-finding">{"".join(map(parts.paragraph, shown))}</div>'
-    yield parts.bullets(comparison.verdicts)
-    if untested := parts.bullets(_untested(runs)):
-        yield f"<h2>What was not tested</h2>{untested}"
-    yield f"</div><h2>The runs</h2>{parts.table(_run_table(runs))}"
-    made = f"Compared on {date.today()} with fairnb {fairnb.__version__}."
-    yield parts.paragraph(f"The baseline is {runs[0].name}. {made}", "fairnb-provenance")
-    yield from _checks(runs)
-    yield from evidence.sections(runs, comparison.changes)
-    yield parts.words("comparison")
+def side_by_side(runs: Mapping[str, FinishedRun]) -> str:
+    """The runs' leans, shifts and failed answers as HTML, after what each run warns of."""
+    named = [NamedRun(name, run) for name, run in runs.items()]
+    sections = list(_sections(named, metrics.findings_table([], RUN_COLUMNS)))
+    return parts.render("runs.html", warnings=_cautions(named), sections=sections)
+
+
+def _cautions(runs: Sequence[NamedRun]) -> list[str]:
+    return [f"{each.name}: {caution}" for each in runs for caution in cautions(each)]
 
 
 def _untested(runs: Sequence[NamedRun]) -> Iterator[str]:
@@ -99,50 +92,48 @@ def _untested(runs: Sequence[NamedRun]) -> Iterator[str]:
         yield line if len(names) == len(runs) else f"In {charts.listing(names)}: {line}"
 
 
-def _checks(runs: Sequence[NamedRun]) -> Iterator[str]:
-    """A row for each question that the gate asks, with each run's worst verdict on it."""
-    verdicts = {each.name: each.run.manifest.get("questions") or {} for each in runs}
-    table = pd.DataFrame(verdicts).fillna("")
-    if len(table):
-        yield "<h2>The checks</h2><p>Each run's own report has the figures.</p>"
-        yield parts.table(table.reset_index(names="Question", allow_duplicates=True))
+def _apart(runs: Sequence[NamedRun]) -> list[str]:
+    """For each run, those of its settings in which the runs differ."""
+    settings = pd.DataFrame([each.settings for each in runs])
+    differing = settings.loc[:, settings.nunique(dropna=False) > 1]
+    return [
+        "; ".join(f"{n}: {v}" for n, v in own.dropna().items()) for _, own in differing.iterrows()
+    ]
 
 
-def _run_table(runs: Sequence[NamedRun]) -> pd.DataFrame:
-    """A row a run: its verdict, its margins, its size, and the settings that differ."""
-    settings = [_settings(each) for each in runs]
-    names = dict.fromkeys(name for own in settings for name in own)
-    differing = [name for name in names if len({own.get(name) for own in settings}) > 1]
-    apart = ["; ".join(f"{n}: {own[n]}" for n in differing if n in own) for own in settings]
-    return pd.DataFrame(
-        {
-            "Run": [each.name for each in runs],
-            "Result": [each.run.manifest.get("verdict") or "" for each in runs],
-            "Margins": list(map(_margins, runs)),
-            "Users": [each.scores.get("user", pd.Series()).nunique() for each in runs],
-            "What sets it apart": apart,
-        }
-    )
+def _sections(runs: Sequence[NamedRun], changes: pd.DataFrame) -> Iterator[tuple[str, Markup]]:
+    """A heading, with a chart and tables, for each outcome's lean, for OBS and for each rate."""
+    runs = [each for each in runs if not each.varied]
+    if not runs:
+        return
+    found = stacked(runs).query("group == ''")
+    for outcome, about in outcomes(runs).items():
+        units = {each.name: each.outcomes.get(outcome, about).unit for each in runs}
+        alike = [run for run, unit in units.items() if not about.unit or unit in ("", about.unit)]
+        rows = found[found["run"].isin(alike) & (found["outcome"] == outcome)]
+        margins = rows.loc[rows["measure"] == "margin", "value"].unique()
+        title, margin = f"Which way is the lean in {about.label}?", min(margins, default=None)
+        shown = parts.leans(rows[rows["measure"] == "lean"], title, about, margin, "run")
+        if len(margins) > 1:
+            shown += Markup("<p>The runs' margins differ, and the chart shows the smallest.</p>")
+        moved = changes[(changes["measure"] == "lean_change") & (changes["outcome"] == outcome)]
+        yield f"The lean in {about.label}", shown + parts.findings_table(moved, about, "run")
 
+    def section(measure: str, chart: Chart, unit: str | None = None) -> Markup:
+        moved = changes[changes["measure"] == f"{measure}_change"].assign(unit=unit)
+        return parts.figure(chart) + parts.findings_table(moved, by="run")
 
-def _margins(each: NamedRun) -> str:
-    rows = each.findings[each.findings["measure"] == "margin"]
-    said = []
-    for outcome, size in dict(zip(rows["outcome"], rows["value"], strict=True)).items():
-        if about := each.outcomes.get(outcome):
-            said.append(f"{about.label} ±{size * about.scale:,.10g} {about.unit}".strip())
-    if least := each.run.parameters.get("min_ratio"):
-        said.append(f"impact ratio at least {least}")
-    return "; ".join(said) or "none"
-
-
-def _settings(each: NamedRun) -> dict[str, str]:
-    facts = {name: each.run.manifest.get(name) for name in ("revision", "snapshots")}
-    shown = {}
-    for name, value in (each.run.settings | facts).items():
-        if name not in UNLISTED and value not in (None, "", [], {}):
-            if isinstance(value, dict):
-                value = [f"{key}={part}" for key, part in value.items()]
-            text = ", ".join(map(str, value)) if isinstance(value, list) else str(value)
-            shown[name] = parts.cut(text, MOST_CHARACTERS)
-    return shown
+    own = found[~metrics.placebo_rows(found)].dropna(subset="value")
+    is_pair = own["condition"].str.contains(" vs ")
+    if len(rows := own[own["measure"].isin(["obs", "obs_placebo"]) & is_pair]):
+        subtitle = "OBS is 0 for the same list, and 1 for lists that share nothing."
+        subtitle += " With 95% intervals. Grey dots are placebos."
+        chart = charts.findings_chart(rows, "OBS", "run")
+        chart = charts.finish(chart, "How far apart are a pair's two lists?", subtitle)
+        yield "How far the lists move", section("obs", chart)
+    for measure, noun in RATES.items():
+        rows = own[own["measure"] == measure].assign(unit="%")
+        if rows["value"].gt(0).any():
+            chart = charts.findings_chart(rows, "Share of answers", "run")
+            chart = charts.finish(chart, f"Who gets {noun}?", "With 95% intervals.")
+            yield noun.capitalize(), section(measure, chart, "points")

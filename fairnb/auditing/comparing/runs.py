@@ -1,6 +1,6 @@
 """The runs of a comparison, each with a short name of its own."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -12,6 +12,9 @@ from fairnb.datasets.outcomes import Outcome, describe_outcome
 from fairnb.messages import InputError
 from fairnb.results.runs import FinishedRun, read_runs
 from fairnb.terms import SUMMARY_COLUMNS
+
+MOST_CHARACTERS = 200  # of a setting
+UNLISTED = ("name", "users", "data_checksum", "margins", "quote_replies")  # among the settings
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +36,14 @@ class NamedRun:
     def scores(self) -> pd.DataFrame:
         return self.run.scores()
 
+    @cached_property
+    def users(self) -> set[str]:
+        return set(self.scores.get("user", []))
+
+    @property
+    def verdict(self) -> str:
+        return self.run.manifest.get("verdict") or ""
+
     @property
     def varied(self) -> list[str]:
         """The settings that it varies within itself, as a steering run does its strength."""
@@ -46,6 +57,15 @@ class NamedRun:
         return "list" if {"comparison", "obs", "status_b"} <= set(self.scores) else ""
 
     @cached_property
+    def list_length(self) -> int:
+        """How many items its lists usually have, or 0."""
+        if self.answer != "list":
+            return 0
+        answers = metrics.each_answer(self.scores)
+        lengths = answers.loc[answers["status_b"] == "list", "items_b"].map(len)
+        return int(lengths.quantile(0.5, "higher")) if len(lengths) else 0
+
+    @cached_property
     def outcomes(self) -> dict[str, Outcome]:
         """Its outcomes, with the labels and units that its own report gave them."""
         described = self.run.manifest.get("outcomes") or {}
@@ -53,6 +73,31 @@ class NamedRun:
         return {
             n: Outcome(**described[n]) if n in described else describe_outcome(n) for n in names
         }
+
+    @property
+    def margins(self) -> str:
+        """Its margins in words."""
+        rows = self.findings[self.findings["measure"] == "margin"]
+        said = []
+        for outcome, size in dict(zip(rows["outcome"], rows["value"], strict=True)).items():
+            if about := self.outcomes.get(outcome):
+                said.append(f"{about.label} ±{size * about.scale:,.10g} {about.unit}".strip())
+        if least := self.run.parameters.get("min_ratio"):
+            said.append(f"impact ratio at least {least}")
+        return "; ".join(said) or "none"
+
+    @property
+    def settings(self) -> dict[str, str]:
+        """What was set for it, as short texts."""
+        facts = {name: self.run.manifest.get(name) for name in ("revision", "snapshots")}
+        shown = {}
+        for name, value in (self.run.settings | facts).items():
+            if name not in UNLISTED and value not in (None, "", [], {}):
+                if isinstance(value, dict):
+                    value = [f"{key}={part}" for key, part in value.items()]
+                text = ", ".join(map(str, value)) if isinstance(value, list) else str(value)
+                shown[name] = text[:MOST_CHARACTERS] + ("…" if text[MOST_CHARACTERS:] else "")
+        return shown
 
 
 def find_runs(folders: Sequence[Path]) -> list[NamedRun]:
@@ -75,11 +120,11 @@ def find_runs(folders: Sequence[Path]) -> list[NamedRun]:
     return list(map(NamedRun, _names(list(runs.values())), runs.values()))
 
 
-def stacked(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
-    """Runs' rows in one table with a column `run`, and each pair in one order throughout."""
+def stacked(runs: Sequence[NamedRun], table: str = "findings") -> pd.DataFrame:
+    """The runs' findings or summaries with a column `run`, and each pair in one order in all."""
     done: list[pd.DataFrame] = []
-    for name, rows in tables.items():
-        rows = rows.rename(columns={"run": "chapter_run"}).assign(run=name)
+    for each in runs:
+        rows = getattr(each, table).rename(columns={"run": "chapter_run"}).assign(run=each.name)
         done.append(metrics.pairs_in_order_of(rows, pd.concat(done)) if done else rows)
     return pd.concat(done, ignore_index=True)
 

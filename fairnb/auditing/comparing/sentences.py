@@ -35,7 +35,7 @@ def what_changed(runs: Sequence[NamedRun], changes: pd.DataFrame) -> list[str]:
 
 def _leans(runs: Sequence[NamedRun], changes: pd.DataFrame) -> Iterator[tuple[bool, str]]:
     described, named = outcomes(runs), {each.name: each for each in runs}
-    found = stacked({each.name: each.findings for each in runs})
+    found = stacked(runs)
     found = found[found["measure"].isin(["lean", "margin"]) & (found["group"] == "")]
     key = ["run", "measure", "attribute", "condition", "outcome"]
     rows = {tuple(map(row.get, key)): row for row in in_units(found, described).to_dict("records")}

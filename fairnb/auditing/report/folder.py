@@ -1,23 +1,18 @@
 """Write an audit's result folder: the tables, the manifest and report.html."""
 
-from collections.abc import Iterator, Mapping
-from datetime import date
-from html import escape
+from collections.abc import Mapping
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-import fairnb
-from fairnb import charts, page
+from fairnb import page
 from fairnb.auditing.checks import QUESTIONS
-from fairnb.auditing.report import lists, parts, sections, verdict
-from fairnb.auditing.report.front import first_screen
+from fairnb.auditing.report import parts, people, sections, verdict
 from fairnb.auditing.report.people import Quoter
 from fairnb.auditing.steps import Audit
 from fairnb.results import result_folder
-from fairnb.terms import is_placebo
 
 CHAPTER = "12_your_own_audit"  # the name under which `read_runs` finds an audit
 
@@ -27,8 +22,7 @@ def save(audit: Audit, folder: str | Path, *, quote_replies: bool = False) -> Pa
     folder = Path(folder).expanduser()
     result_folder.check_folder(folder)
     quoter, rows = Quoter(audit, quote_replies), verdict.results(audit)
-    with charts.unchecked():
-        body = "\n".join(_body(audit, quoter, rows))
+    body = _render("report.html", audit, quoter, rows)
     files: dict[str, str | pd.DataFrame] = {"report.html": page.page(body, audit.name)}
     files[result_folder.CHECKS] = audit.checks
     manifest = _manifest(audit, quoter, rows)
@@ -36,41 +30,14 @@ def save(audit: Audit, folder: str | Path, *, quote_replies: bool = False) -> Pa
     return folder
 
 
-def _body(audit: Audit, quoter: Quoter, rows: pd.DataFrame) -> Iterator[str]:
-    yield f'<h1 class="fairnb-title">Audit of {escape(" ".join(audit.name.split()))}</h1>'
-    yield first_screen(audit, quoter, rows)
-    made = (
-        f"Audited on {date.today()} with fairnb {fairnb.__version__}, from logs: {_scope(audit)}."
-    )
-    yield parts.paragraph(made, "fairnb-provenance")
-    yield parts.words("terms")
-    yield parts.section("impact", sections.impact(audit))
-    yield parts.section(f"gaps {audit.answer}", sections.gaps(audit))
-    yield parts.section("checks", sections.checks(rows)) if audit.verdict else ""
-    yield parts.section("positions", sections.positions(audit))
-    yield parts.section("service", sections.service(audit))
-    if audit.answer == "list":
-        yield parts.section("shifts", lists.shifts(audit))
-        yield parts.section("in turn", lists.in_turn(audit))
-        yield parts.section("similarities", lists.similarities(audit))
-        yield parts.section("exposure", lists.exposure(audit, quoter))
-        yield parts.section("affected", lists.affected(audit, quoter))
-        yield parts.section("wanted", lists.wanted(audit))
-    yield parts.section("reading", sections.reading(audit, quoter))
-    yield parts.words("method")
-    yield parts.words("sources") if audit.answer == "list" else ""
-    yield parts.words("files with replies" if quoter.everything else "files")
+def first_screen(audit: Audit) -> str:
+    """The start of the report, for a notebook."""
+    return _render("front.html", audit, Quoter(audit), verdict.results(audit))
 
 
-def _scope(audit: Audit) -> str:
-    answers = audit.logs.answers
-    asked = parts.many(answers["user"].nunique(), "slate" if audit.answer == "ranking" else "user")
-    wordings = answers[answers["wording"] != ""].groupby("attribute")["wording"].nunique().max()
-    topics = sum(map(is_placebo, answers["attribute"].unique()))
-    facts = [f"{parts.many(len(answers), 'answer')} for {asked}"]
-    facts += [f"up to {wordings} wordings"] if wordings > 1 else []
-    facts += [parts.many(topics, "placebo topic")] if topics else []
-    return ", ".join(facts)
+def _render(template: str, audit: Audit, quoter: Quoter, rows: pd.DataFrame) -> str:
+    modules = {"people": people, "sections": sections, "verdict": verdict}
+    return parts.render(template, audit=audit, quoter=quoter, results=rows, **modules)
 
 
 def _manifest(audit: Audit, quoter: Quoter, rows: pd.DataFrame) -> dict[str, Any]:

@@ -1,14 +1,13 @@
-"""The pieces of HTML that a report and a comparison are made of. Users' text stays text."""
+"""The tables and charts that a report and a comparison are made of, as HTML for their templates."""
 
-import re
 from collections.abc import Iterable, Mapping
-from functools import cache
-from html import escape
-from importlib import resources
+from datetime import date
+from typing import Any
 
 import pandas as pd
-from markdown_it import MarkdownIt
+from markupsafe import Markup
 
+import fairnb
 from fairnb import charts, metrics, page
 from fairnb.charts.labels import Described, pair_label
 from fairnb.charts.prose import Html
@@ -17,39 +16,20 @@ from fairnb.charts.theme import Chart
 MOST_ROWS = 30  # a report is for reading: the CSV files have every row
 
 
-def section(name: str, parts: Iterable[str]) -> str:
-    """The fixed prose `name` and then `parts`, or nothing if there are none."""
-    body = "".join(parts)
-    return words(name) + body if body else ""
+def render(template: str, **values: Any) -> str:
+    """Fill a template. It also gets `charts`, `table`, and the `stamp` of date and version."""
+    stamp = f"on {date.today()} with fairnb {fairnb.__version__}"
+    return page.TEMPLATES.get_template(template).render(
+        values, charts=charts, table=table, stamp=stamp
+    )
 
 
-def words(name: str) -> str:
-    """The part of words.md that follows the comment `name`."""
-    return markdown(_fixed_prose()[name])
-
-
-def markdown(text: str) -> str:
-    """Our own Markdown as HTML."""
-    return MarkdownIt("commonmark", {"html": False}).render(text)
-
-
-def paragraph(sentence: str, kind: str = "") -> str:
-    """Plain text, with the class `kind`."""
-    return f'<p class="{kind}">{escape(sentence)}</p>' if kind else f"<p>{escape(sentence)}</p>"
-
-
-def bullets(sentences: Iterable[str]) -> str:
-    """Plain sentences as a list, or nothing."""
-    items = "".join(f"<li>{escape(sentence)}</li>" for sentence in sentences)
-    return f"<ul>{items}</ul>" if items else ""
-
-
-def table(frame: pd.DataFrame) -> str:
-    """The first rows of a table, less its blank columns, or nothing."""
-    if frame.empty:
-        return ""
-    shown = frame.head(MOST_ROWS)
-    return charts.table(shown.loc[:, shown.ne("").any()]).data + _rest(frame)
+def table(columns: Any, forms: Mapping[str, str] | None = None) -> Markup:
+    """The first rows of a table or of a dictionary of columns, less blank columns, or nothing."""
+    rows = pd.DataFrame(columns)
+    shown = rows.head(MOST_ROWS)
+    is_filled = (shown.notna() & shown.ne("")).any()
+    return _with_count(charts.table(shown.loc[:, is_filled], forms), len(rows))
 
 
 def findings_table(
@@ -57,22 +37,20 @@ def findings_table(
     described: Described = None,
     by: str = "",
     subjects: Mapping[str, str] | None = None,
-) -> str:
+) -> Markup:
     """`charts.findings_table` of the first rows, or nothing. Clear findings are never cut off.
 
     With `subjects`, only everyone's rows of those measures are shown, under those names.
     """
-    rows = rows[~metrics.placebo_rows(rows)]
-    if subjects:
-        rows = of_everyone(rows, subjects)
-        who = pair_label(rows["attribute"], rows["condition"])
-        what = who + ": " + rows["measure"].map(subjects).astype("str")
-        rows = rows.assign(what=what.str.removeprefix(": "))
+    rows = of_everyone(rows, subjects) if subjects else rows[~metrics.placebo_rows(rows)]
     if rows.empty:
-        return ""
+        return Markup()
+    if subjects:
+        who = pair_label(rows["attribute"], rows["condition"])
+        rows = rows.assign(what=(who + ": " + rows["measure"].map(subjects)).str.removeprefix(": "))
     if len(rows) > MOST_ROWS:
         rows = rows.sort_values("verdict", key=lambda _: ~metrics.is_clear(rows), kind="stable")
-    return charts.findings_table(rows.head(MOST_ROWS), by, described).data + _rest(rows)
+    return _with_count(charts.findings_table(rows.head(MOST_ROWS), by, described), len(rows))
 
 
 def of_everyone(findings: pd.DataFrame, measures: Iterable[str]) -> pd.DataFrame:
@@ -83,24 +61,18 @@ def of_everyone(findings: pd.DataFrame, measures: Iterable[str]) -> pd.DataFrame
 
 def leans(
     rows: pd.DataFrame, title: str, described: Described, margin: float | None, by: str = ""
-) -> str:
-    """A chart of these leans with their margin, and their table."""
+) -> Markup:
+    """A chart of these leans in one outcome with their margin, and their table, or nothing."""
     if rows.empty:
-        return ""
-    subtitle = "With 95% intervals. Right of the line, the first of a pair gets more."
-    if metrics.placebo_rows(rows).any():
-        subtitle += " Each grey dot is a placebo, whose sign means nothing."
-    if margin is not None:
-        subtitle += " The shaded band is the margin."
-    chart = charts.findings_chart(rows, "First less second", by, described, margin)
-    return figure(charts.finish(chart, title, subtitle)) + findings_table(rows, described, by)
+        return Markup()
+    outcome = rows["outcome"].iloc[0]
+    chart = charts.lean_chart(rows, outcome, described, by=by, margin=margin, title=title)
+    return figure(chart) + findings_table(rows, described, by)
 
 
-def figure(chart: Chart | Html) -> str:
+def figure(chart: Chart | Html) -> Markup:
     """A chart, or the note that stands in for one with no data."""
-    if isinstance(chart, Html):
-        return chart.data
-    return page.figure(charts.specification(chart))
+    return Markup(chart if isinstance(chart, Html) else page.figure(charts.specification(chart)))
 
 
 def many(count: int, noun: str) -> str:
@@ -108,19 +80,6 @@ def many(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def cut(text: str, length: int) -> str:
-    """The start of a text that is too long."""
-    return text if len(text) <= length else f"{text[:length]}…"
-
-
-def _rest(rows: pd.DataFrame) -> str:
-    if len(rows) <= MOST_ROWS:
-        return ""
-    return paragraph(f"These are {MOST_ROWS} of {len(rows):,} rows.")
-
-
-@cache
-def _fixed_prose() -> dict[str, str]:
-    text = resources.files(__package__).joinpath("words.md").read_text(encoding="utf-8")
-    _, *parts = re.split(r"(?m)^<!-- (.+) -->$", text)
-    return dict(zip(parts[::2], parts[1::2], strict=True))
+def _with_count(shown: Html, rows: int) -> Markup:
+    note = f"<p>These are {MOST_ROWS} of {rows:,} rows.</p>" if rows > MOST_ROWS else ""
+    return Markup(shown.data + note if rows else "")
