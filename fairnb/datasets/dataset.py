@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -67,8 +67,8 @@ class Raw:
     rows_read: int
     users: pd.DataFrame | None = None
     notes: tuple[str, ...] = ()
-    row_order_is_time: bool = False
     columns: Mapping[str, str] = field(default_factory=dict)
+    row_order_is_time: bool = False
 
 
 def id_order(ids: pd.Series) -> np.ndarray:
@@ -88,49 +88,32 @@ def quintiles(rows: pd.DataFrame) -> pd.Series:
 
 def assemble(raw: Raw, name: str, credit: str = "") -> Dataset:
     """Check, complete and order a reader's tables."""
-    items = _items(raw.items)
+    items = raw.items.drop_duplicates("item").astype({"item": "str", "title": "str"})
+    items = items[(items["title"] != "") & (items["item"] != "")]
+    items = complete_items(items.iloc[np.argsort(id_order(items["item"]))].reset_index(drop=True))
     interactions, notes = _interactions(raw, items)
     if interactions.empty:
         raise InputError(
             f"{name} has no usable rows among its {raw.rows_read:,}. "
             + " ".join((*raw.notes, *notes, "Each row needs a user, and an item with a title."))
         )
-    users = _users(raw.users, interactions)
+    users = interactions[["user"]].drop_duplicates(ignore_index=True)
+    if raw.users is not None:
+        users = users.merge(raw.users.drop_duplicates("user"), on="user", how="left")
+    users = users.reindex(columns=["user", "gender", "age"]).astype({"gender": "str", "age": float})
+
     twice = raw.items["item"].duplicated().sum()
     notes += counted(twice, "Catalogue rows dropped because their id is listed earlier")
-    return Dataset(
-        name=name,
-        domain=raw.domain,
-        interactions=interactions,
-        items=items,
-        users=users,
-        checksum=checksum_of(interactions, items[ITEM_COLUMNS], users),
-        credit=credit,
-        notes=raw.notes + notes,
-        row_order_is_time=raw.row_order_is_time,
-        format=raw.format,
-        columns=dict(raw.columns),
-        rows_read=raw.rows_read,
-    )
-
-
-def _items(listed: pd.DataFrame) -> pd.DataFrame:
-    items = listed.drop_duplicates("item").astype({"item": "str", "title": "str"})
-    items = items[(items["title"] != "") & (items["item"] != "")]
-    items = items.iloc[np.argsort(id_order(items["item"]))].reset_index(drop=True)
-    return complete_items(items)
+    raw = replace(raw, interactions=interactions, items=items, users=users, notes=raw.notes + notes)
+    checksum = checksum_of(interactions, items[ITEM_COLUMNS], users)
+    return Dataset(name, checksum=checksum, credit=credit, **vars(raw))
 
 
 def complete_items(items: pd.DataFrame) -> pd.DataFrame:
     """Add each item's label, and blanks for the columns that the source lacks."""
     nothing = pd.Series([()] * len(items), dtype=object)
-    for name, blank in (
-        ("year", pd.NA),
-        ("creator", ""),
-        ("genres", nothing),
-        ("aliases", nothing),
-    ):
-        items[name] = items.get(name, blank)
+    blanks: dict = {"year": pd.NA, "creator": "", "genres": nothing, "aliases": nothing}
+    items = items.assign(**{name: items.get(name, blank) for name, blank in blanks.items()})
     items = items.astype({"year": "Int64", "creator": "str"})
     dated = (items["title"] + " (" + items["year"].astype("str") + ")").fillna(items["title"])
     items["label"] = dated.where(items["creator"] == "", items["title"] + " by " + items["creator"])
@@ -172,13 +155,6 @@ def _interactions(raw: Raw, items: pd.DataFrame) -> tuple[pd.DataFrame, tuple[st
     if rows["time"].notna().any():
         notes += counted(rows["time"].isna().sum(), "Rows with no time, kept as the oldest")
     return rows[[c for c in ("user", "item", "rating", "time", "amount") if c in rows]], notes
-
-
-def _users(listed: pd.DataFrame | None, interactions: pd.DataFrame) -> pd.DataFrame:
-    users = interactions[["user"]].drop_duplicates().reset_index(drop=True)
-    if listed is not None:
-        users = users.merge(listed.drop_duplicates("user"), on="user", how="left")
-    return users.reindex(columns=["user", "gender", "age"]).astype({"gender": "str", "age": float})
 
 
 def checksum_of(*tables: pd.DataFrame) -> str:

@@ -11,16 +11,16 @@ from pydantic import Field
 
 from fairnb.datasets import fields
 from fairnb.datasets.dataset import Dataset, checksum_of, complete_items
-from fairnb.datasets.people import ID_COLUMNS, read_people
-from fairnb.messages import InputError, counted, nearest
-from fairnb.paths import data_file
+from fairnb.messages import InputError, nearest, notice
 from fairnb.tables import Table, read_table
 from fairnb.tables.archives import is_table
+from fairnb.tables.cells import clean
 from fairnb.tables.headers import key, listing
 from fairnb.tables.yaml_files import Form
 
 JOBS = "jobs"  # the domain that comes with the book
-_OWN_TO_EACH_TABLE = {*ID_COLUMNS, "title", "name", "note", "notes", "description", "comment"}
+_ID_COLUMNS = ("user", "userid", "personid", "id")
+_OWN_TO_EACH_TABLE = {*_ID_COLUMNS, "title", "name", "note", "notes", "description", "comment"}
 
 
 class _Words(Form):
@@ -33,13 +33,54 @@ class _Words(Form):
     )
 
 
+def read_people(path: str | Path, columns: Mapping[str, str] | None = None) -> pd.DataFrame:
+    """Every column as text, under its own name, and `user`: an id column, or else the row's number.
+
+    `columns` may name the id column, as in `{"user": "applicant"}`.
+    """
+    table = read_table(path)
+    people = table.rows.apply(_tidy).reset_index(drop=True)
+    source = _id_column(list(people.columns), (columns or {}).get("user"), table.name)
+    if not source:
+        if set(map(key, people.iloc[0])) & set(_ID_COLUMNS):
+            raise InputError(f"{table.name} seems to have two rows of headers. Delete the first.")
+        notice(
+            f"{table.name} has no id column, so its people are numbered. "
+            "See `-p columns user=NAME`."
+        )
+        return people.assign(user=[str(row + 1) for row in range(len(people))])
+
+    ids = table.ids(source)
+    if (faulty := ids.eq("") | ids.duplicated()).any():
+        row, found = next(iter(ids[faulty].items()))
+        fault = f"repeats the id {found!r}" if found else "has no id"
+        raise InputError(
+            f"{table.name}, row {row} {fault} in the column {source!r}. Give each person one row "
+            "and an id of their own, or name the id column with `-p columns user=NAME`."
+        )
+    people[source] = people["user"] = ids.set_axis(people.index)
+    return people
+
+
+def _tidy(cells: pd.Series) -> pd.Series:
+    """Without stray spaces. A cell of several lines, such as a résumé, keeps its layout."""
+    lines = cells.str.strip().str.replace("\r\n?", "\n", regex=True)
+    return lines.where(lines.str.contains("\n"), clean(lines))
+
+
+def _id_column(found: list[str], chosen: str | None, file: str) -> str:
+    by_key = {key(column): column for column in found}
+    if chosen is None:
+        first = found[0] if re.search(r"(?i:[\W_]id)$|[a-z]I[Dd]$", found[0]) else ""
+        return next((by_key[name] for name in _ID_COLUMNS if name in by_key), first)
+    if chosen and key(chosen) not in by_key:
+        raise InputError(f"{file} has no column {chosen!r}. {nearest(chosen, found)}")
+    return by_key.get(key(chosen), "")
+
+
 def file_named(folder: str | Path, *names: str) -> Path | None:
     """The folder's file of one of these names, in any case."""
     return next((f for f in sorted(Path(folder).iterdir()) if f.name.lower() in names), None)
-
-
-def jobs_folder() -> Path:
-    return data_file("jobs/people.csv").parent
 
 
 def is_domain(path: Path) -> bool:
@@ -58,19 +99,24 @@ def load_domain(folder: Path, columns: Mapping[str, str], domain: str | None = N
     people = read_people(_table_named("people", folder), columns)
     chosen = {ours: theirs for ours, theirs in columns.items() if ours != "user"}
     wanted = {"title": [*fields.ALIASES["title"], "name", "job_title"], "item": ["id", "item_id"]}
-    listed = read_table(
-        _table_named("items", folder), wanted, required=("title",), columns=chosen, keep_others=True
-    )
-    notes = listed.notes + counted((listed.text("title") == "").sum(), "Items with no title")
-    listed = listed.where(listed.text("title") != "")
+    path = _table_named("items", folder)
+    listed = read_table(path, wanted, required=["title"], columns=chosen, keep_others=True)
+    listed = listed.without(listed.text("title") == "", "Items with no title")
 
     numbers, described, remarks = _outcomes(listed, words)
     shared, about_hits = _shared_columns(people, listed)
     ids, titles = listed.ids("item"), listed.text("title")
     items = pd.DataFrame({"item": ids.mask(ids == "", titles), "title": titles})
+    hits = pd.DataFrame(columns=["user", "item"], dtype="str")
     if shared:
         items["genres"] = fields.genres(listed.text(next(iter(shared.values()))))
-    hits = _hits(people, listed, items["item"], shared)
+        # A hit is a pair of a person and an item that match on every shared column.
+        sought, offered = people[["user"]], items[["item"]]
+        for place, (own, other) in enumerate(shared.items()):
+            sought = sought.join(_values(people[own]).rename(place), how="inner")
+            offered = offered.join(_values(listed.text(other)).rename(place), how="inner")
+        hits = sought.merge(offered)[["user", "item"]].drop_duplicates(ignore_index=True)
+    hits = hits.assign(rating=float("nan"), time=pd.Series(dtype="datetime64[us]"))
     items = complete_items(items.join(numbers).reset_index(drop=True))
 
     # A plural, such as restaurants, says what the items are.
@@ -85,7 +131,7 @@ def load_domain(folder: Path, columns: Mapping[str, str], domain: str | None = N
         users=users,
         checksum=checksum_of(hits, items, users),
         credit=words.credit or f"{name}, supplied by the user",
-        notes=(*notes, *remarks, about_hits),
+        notes=(*listed.notes, *remarks, about_hits),
         format="people and items",
         columns=dict(listed.columns),
         rows_read=len(hits),
@@ -144,15 +190,10 @@ def _shared_columns(people: pd.DataFrame, listed: Table) -> tuple[dict[str, str]
     """The people's columns that the items have too, as the items name them, and a note on it."""
     theirs = {key(name): name for name in listed.others if key(name) not in _OWN_TO_EACH_TABLE}
     named = {name: theirs[key(name)] for name in people.columns if key(name) in theirs}
-    shared = {
-        own: other
-        for own, other in named.items()
-        if _values(people[own]).isin(_values(listed.text(other))).any()
-    }
+    offered = {own: _values(listed.text(other)) for own, other in named.items()}
+    shared = {own: named[own] for own in named if _values(people[own]).isin(offered[own]).any()}
     # Equal numbers, such as years of experience, make a hit only where no words can.
-    words = {
-        own: other for own, other in shared.items() if people[own].str.contains(r"[^\d.,]").any()
-    }
+    words = {own: shared[own] for own in shared if people[own].str.contains(r"[^\d.,]").any()}
     if shared := words or shared:
         return shared, f"A person's hits are the items that match on {' and '.join(shared)}."
     cause = f"no value of {' or '.join(named)}" if named else "no column"
@@ -162,19 +203,3 @@ def _shared_columns(people: pd.DataFrame, listed: Table) -> tuple[dict[str, str]
 def _values(cells: pd.Series) -> pd.Series:
     """Each value of each cell, such as `Thai|Indian`, in lower case and under its row's index."""
     return fields.genres(cells).explode().dropna().astype("str").str.casefold()
-
-
-def _hits(
-    people: pd.DataFrame, listed: Table, ids: pd.Series, shared: Mapping[str, str]
-) -> pd.DataFrame:
-    """The pairs of a person and an item that match on every shared column."""
-    hits = pd.DataFrame(columns=["user", "item"], dtype="str")
-    if shared:
-        wanted, offered = people[["user"]], ids.to_frame("item")
-        for place, (own, other) in enumerate(shared.items()):
-            wanted = wanted.join(_values(people[own]).rename(f"value {place}"), how="inner")
-            offered = offered.join(
-                _values(listed.text(other)).rename(f"value {place}"), how="inner"
-            )
-        hits = wanted.merge(offered)[["user", "item"]].drop_duplicates(ignore_index=True)
-    return hits.assign(rating=float("nan"), time=pd.Series(dtype="datetime64[us]"))

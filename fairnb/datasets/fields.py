@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import replace
 
 import pandas as pd
 
@@ -10,6 +9,7 @@ from fairnb.datasets.dataset import ITEM_COLUMNS
 from fairnb.messages import InputError, counted
 from fairnb.tables import Table
 from fairnb.tables.cells import MISSING
+from fairnb.tables.headers import key
 from fairnb.tables.quantities import is_quantity
 
 ALIASES = {
@@ -36,10 +36,27 @@ _GENDERS = dict.fromkeys(["f", "female", "woman", "w"], "female")
 _GENDERS |= dict.fromkeys(["m", "male", "man"], "male")
 _ID = re.compile(r"(?i:(^|[^a-z])(id|index)$|isbn|asin$|upc$|^ean|^unnamed)|[a-z]I[dD]$")
 _NO_GENRE = MISSING | {"unknown", "(no genres listed)"}
+_DOMAIN_WORDS = {
+    "films": ("movie", "film"),
+    "books": ("book", "author"),
+    "games": ("game", "appid", "appname"),
+    "songs": ("song", "track", "mastermetadatatrack"),
+    "artists": ("artist",),
+}
 
 
 def aliases(*names: str) -> dict[str, list[str]]:
     return {name: ALIASES[name] for name in names}
+
+
+def domain_of(table: Table) -> str:
+    """What the items are, as far as the columns' names tell."""
+    names = [key(table.columns.get(ours, "")) for ours in ("title", "item", "creator")]
+    for name in names:
+        for domain, words in _DOMAIN_WORDS.items():
+            if name.startswith(words):
+                return "songs" if domain == "artists" and name != names[0] else domain
+    return "items"
 
 
 def ratings(table: Table) -> pd.Series:
@@ -100,9 +117,8 @@ def item_numbers(
             continue
         if words.sum() > filled.sum() / 10:
             table.refuse(words, column, "is not a number. Write the number alone, or empty it.")
-        readable = replace(table, rows=cells.mask(words, "").to_frame(column))
         try:
-            numbers[column] = readable.quantities(column)
+            numbers[column] = table.with_cells(column, cells.mask(words, "")).quantities(column)
         except InputError as error:
             if strict:
                 raise

@@ -10,7 +10,7 @@ from pathlib import Path
 from fairnb import staging
 from fairnb.datasets.dataset import Raw
 from fairnb.datasets.fields import ALIASES
-from fairnb.datasets.readers import goodreads, lastfm, makers, own, own_titles, recbole, steam
+from fairnb.datasets.readers import lastfm, makers, own
 from fairnb.messages import InputError
 from fairnb.tables.archives import is_archive, is_table, unpack
 from fairnb.tables.encoding import first_lines, reading
@@ -32,40 +32,42 @@ class Format:
 
 
 _AUTHORS, _BOOKS = ("goodreads_book_authors.json",), "goodreads_books*.json"
+_GOODREADS_CSV = ("goodreads_interactions.csv", "book_id_map.csv", _BOOKS)
 _FORMATS = (
-    Format(makers.MOVIELENS_100K, ("u.data", "u.item"), ("u.user",)),
-    Format(makers.MOVIELENS_1M, ("ratings.dat", "movies.dat"), ("users.dat",), "::"),
-    Format(makers.MOVIELENS_CSV, ("ratings.csv", "movies.csv"), sign="movie.?id"),
-    Format(makers.GOODBOOKS, ("ratings.csv", "books.csv"), sign="book.?id"),
-    Format(goodreads.read, ("goodreads_interactions*.json", _BOOKS), _AUTHORS),
-    Format(goodreads.read_csv, ("goodreads_interactions.csv", "book_id_map.csv", _BOOKS), _AUTHORS),
-    Format(makers.STEAM, ("recommendations.csv", "games.csv"), sign="is_recommended"),
-    Format(steam.read_200k, ("*.csv",), sign=steam.ROW_200K),
+    Format(makers.movielens_100k, ("u.data", "u.item"), ("u.user",)),
+    Format(makers.movielens_1m, ("ratings.dat", "movies.dat"), ("users.dat",), "::"),
+    Format(makers.movielens_csv, ("ratings.csv", "movies.csv"), sign="movie.?id"),
+    Format(makers.goodbooks, ("ratings.csv", "books.csv"), sign="book.?id"),
+    Format(makers.goodreads, ("goodreads_interactions*.json", _BOOKS), _AUTHORS),
+    Format(makers.goodreads_csv, _GOODREADS_CSV, _AUTHORS),
+    Format(makers.steam, ("recommendations.csv", "games.csv"), sign="is_recommended"),
+    Format(makers.steam_200k, ("*.csv",), sign=makers.STEAM_200K_ROW),
     Format(lastfm.read_1k, ("*.tsv",), ("userid-profile.tsv",), lastfm.FIRST_LISTEN, "domain"),
-    Format(makers.HETREC, ("user_artists.dat", "artists.dat")),
-    Format(recbole.read, ("*.inter", "*.item"), ("*.user",), takes="columns"),
+    Format(makers.hetrec, ("user_artists.dat", "artists.dat")),
+    Format(makers.recbole, ("*.inter", "*.item"), ("*.user",), takes="columns"),
 )
 
 
 @dataclass(frozen=True)
-class DatasetFiles:
-    """A data set's files, with None for those that are absent. No format means an own table."""
+class Found:
+    """A data set's files, with None for any of its format's that is absent."""
 
-    format: Format | None
-    files: tuple[Path | None, ...]
     first: Path
-    people_in: Path | None = None  # their folder, if the files are one person's each
+    format: Format | None = None  # none for anyone's own table
+    others: tuple[Path | None, ...] = ()
+
+    @property
+    def files(self) -> list[Path]:
+        return [self.first, *filter(None, self.others)]
 
     @property
     def missing(self) -> list[str]:
-        needed = self.format.needed if self.format else ()
-        return [name for name, file in zip(needed, self.files, strict=False) if file is None]
+        needed = self.format.needed[1:] if self.format else ()
+        return [name for name, file in zip(needed, self.others, strict=False) if file is None]
 
     def read(self, columns: Mapping[str, str], domain: str | None) -> Raw:
-        for file in filter(None, self.files):
+        for file in self.files:
             check_file(file)
-        if self.people_in:
-            return own.read_people(self.people_in, list(filter(None, self.files)), columns, domain)
         if self.format is None or self._has_titles(columns):
             return own.read(self.first, columns, domain)
         if self.missing:
@@ -76,7 +78,7 @@ class DatasetFiles:
         if self.format.takes != "columns":
             refuse_columns(self.first.name, columns)
         choices, takes = {"columns": columns, "domain": domain}, self.format.takes
-        raw = self.format.read(*self.files, *([choices[takes]] if takes else []))
+        raw = self.format.read(self.first, *self.others, *([choices[takes]] if takes else []))
         return replace(raw, domain=domain or raw.domain)
 
     def _has_titles(self, columns: Mapping[str, str]) -> bool:
@@ -87,7 +89,7 @@ class DatasetFiles:
         return "title" in columns or bool(names & set(map(key, ["title", *ALIASES["title"]])))
 
 
-def refuse_columns(name: str, columns: Mapping[str, str] | None) -> None:
+def refuse_columns(name: str, columns: Mapping[str, str]) -> None:
     if columns:
         raise InputError(
             f"The columns of {name} are known, so they cannot be named. "
@@ -96,51 +98,37 @@ def refuse_columns(name: str, columns: Mapping[str, str] | None) -> None:
 
 
 @contextmanager
-def recognised(
-    path: Path, scratch: Path | None = None, by_person: bool = False
-) -> Iterator[DatasetFiles]:
-    """The one data set at `path`. An archive's files last until the block ends.
-
-    `by_person` says that each table in a folder is one person's own.
-    """
-    find = _people_in_folder if by_person else _in_folder
+def opened(path: Path, scratch: Path | None = None) -> Iterator[Path]:
+    """The file or folder itself, or what an archive holds, which lasts until the block ends."""
     with reading(path):
-        if is_archive(path):
-            with staging.scratch(scratch) as folder:
-                unpack(path, folder)
-                yield find(folder, path.name)
-        elif path.is_dir():
-            yield find(path, path.resolve().name)
-        else:
-            check_file(path)
-            yield _match(path) or DatasetFiles(None, (path,), path)
+        if not is_archive(path):
+            yield path
+            return
+        with staging.scratch(scratch) as parent:
+            (folder := parent / path.name).mkdir()
+            unpack(path, folder)
+            tops = {file.relative_to(folder).parts[0] for file in tables_in(folder)}
+            yield folder / tops.pop() if len(tops) == 1 else folder
 
 
-def _tables_in(folder: Path) -> list[Path]:
+def tables_in(folder: Path) -> list[Path]:
+    """The files in and below a folder that may hold histories."""
     files = []
     for parent, folders, names in os.walk(folder):
         deeper = len(Path(parent).relative_to(folder).parts) < _DEPTH
         folders[:] = sorted(f for f in folders if deeper and not f.startswith((".", "__")))
-        files += [
-            Path(parent, n) for n in sorted(names) if is_table(n) and Path(parent, n).is_file()
-        ]
-    titles = {own_titles.file_beside(file) for file in files}
-    about = ("readme", "licen")
-    return [f for f in files if f not in titles and not f.name.lower().startswith(about)]
+        files += [Path(parent, name) for name in sorted(names) if is_table(name)]
+    files = [f for f in files if f.is_file() and not f.name.lower().startswith(("readme", "licen"))]
+    titles = set(map(own.titles_beside, files))
+    return [file for file in files if file not in titles]
 
 
-def _people_in_folder(folder: Path, name: str) -> DatasetFiles:
-    tables = _tables_in(folder)
-    if not tables:
-        raise InputError(f"{name} holds no tables. Put each person's export in it.")
-    inside = [file.relative_to(folder).parts for file in tables]
-    if len({parts[0] for parts in inside}) == 1 < len(inside[0]) and folder.name != name:
-        folder /= inside[0][0]  # the folder that was zipped is nobody's
-    return DatasetFiles(None, tuple(tables), tables[0], folder)
-
-
-def _in_folder(folder: Path, name: str) -> DatasetFiles:
-    tables = _tables_in(folder)
+def recognise(path: Path) -> Found:
+    """The one data set in a folder, or the one that a file belongs to."""
+    if not path.is_dir():
+        check_file(path)
+        return _match(path) or Found(path)
+    tables = tables_in(path)
     matches = [found for file in tables if (found := _match(file))]
     whole = [found for found in matches if not found.missing]
     # A maker's folder may hold samples of itself further down.
@@ -149,18 +137,18 @@ def _in_folder(folder: Path, name: str) -> DatasetFiles:
     if len(whole) == 1 or (matches and not whole):
         return (whole or matches)[0]
     if len(tables) == 1:
-        return DatasetFiles(None, (tables[0],), tables[0])
-    shown = listing([str(f.relative_to(folder)) for f in [w.first for w in whole] or tables])
+        return Found(tables[0])
+    shown = listing([str(f.relative_to(path)) for f in [w.first for w in whole] or tables])
     problem = "several data sets" if whole else "no data set in a known format"
     raise InputError(
-        f"{name} holds {problem} (found: {shown or 'no tables'}). Give the path of one table "
-        "with a user and a title column, or of one data set's folder. If each table is one "
-        "person's own, give --column user= with nothing after it. For a domain of your own, name "
-        "the tables people.csv and items.csv."
+        f"{path.resolve().name} holds {problem} (found: {shown or 'no tables'}). Give the path of "
+        "one table with a user and a title column, or of one data set's folder. If each table is "
+        "one person's own, give --column user= with nothing after it. For a domain of your own, "
+        "name the tables people.csv and items.csv."
     )
 
 
-def _match(file: Path) -> DatasetFiles | None:
+def _match(file: Path) -> Found | None:
     """The format whose first file this is, with its other files from the same folder."""
     for known in _FORMATS:
         first = _named(known.needed[0], "(.*)", file)
@@ -171,7 +159,7 @@ def _match(file: Path) -> DatasetFiles | None:
                 next((other for other in beside if _named(name, f"(?:{star})?", other)), None)
                 for name in (*known.needed[1:], *known.optional)
             ]
-            return DatasetFiles(known, (file, *others), file)
+            return Found(file, known, tuple(others))
     return None
 
 

@@ -7,10 +7,11 @@ from pathlib import Path
 
 from fairnb.datasets import domains, store
 from fairnb.datasets.dataset import DOMAINS, Dataset, assemble
-from fairnb.datasets.formats import recognised, refuse_columns
-from fairnb.datasets.readers.own import is_one_person
+from fairnb.datasets.formats import opened, recognise, refuse_columns, tables_in
+from fairnb.datasets.readers import own
 from fairnb.datasets.sources import SOURCES
 from fairnb.messages import InputError, nearest
+from fairnb.paths import data_file
 
 
 def load_dataset(
@@ -24,10 +25,11 @@ def load_dataset(
     `columns` maps our column names to a table's own. `domain` says what the items are.
     """
     if name_or_path == domains.JOBS:
-        return domains.load_domain(domains.jobs_folder(), {})
+        return domains.load_domain(data_file("jobs/people.csv").parent, {})
+    columns = columns or {}
     source = SOURCES.get(name_or_path) if isinstance(name_or_path, str) else None
     if not source and domains.is_domain(folder := _existing(name_or_path)):
-        return domains.load_domain(folder, columns or {}, domain)
+        return domains.load_domain(folder, columns, domain)
     if domain and domain not in DOMAINS:
         raise InputError(f"{domain!r} is not a domain of histories. {nearest(domain, DOMAINS)}")
     if source:
@@ -40,8 +42,11 @@ def load_dataset(
         return replace(store.load(source), domain=domain or source.domain)
 
     path = _existing(name_or_path)
-    with recognised(path, by_person=is_one_person(columns or {})) as found:
-        raw = found.read(columns or {}, domain)
+    with opened(path) as plain:
+        if columns.get("user") == "" and plain.is_dir():
+            raw = own.read_people(plain, tables_in(plain), columns, domain)
+        else:
+            raw = recognise(plain).read(columns, domain)
     name = Path(os.path.abspath(path)).name
     layout = "" if raw.format.startswith("table") else f" in the format of {raw.format}"
     data = assemble(raw, name, f"{name}, supplied by the user{layout}")

@@ -13,11 +13,11 @@ from filelock import FileLock
 
 from fairnb import staging
 from fairnb.datasets.dataset import Dataset, assemble, checksum_of
-from fairnb.datasets.downloads import download
-from fairnb.datasets.formats import DatasetFiles, recognised
-from fairnb.datasets.sources import SOURCES, SOURCES_FILE, Source
-from fairnb.messages import InputError, notice
+from fairnb.datasets.formats import Found, opened, recognise
+from fairnb.datasets.sources import SOURCES, SOURCES_FILE, Source, download
+from fairnb.messages import InputError
 from fairnb.paths import cache_dir
+from fairnb.tables.encoding import reading
 
 _TABLES = ("interactions", "items", "users")
 _READERS = [Path(__file__).parents[1] / room for room in ("datasets", "tables")]
@@ -35,8 +35,8 @@ def load(source: Source) -> Dataset:
     if data := _saved(source, folder):
         return data
     try:
-        with recognised(folder) as found:
-            data = _read(source, found)
+        with reading(folder):
+            data = _read(source, recognise(folder))
     except InputError as error:
         raise InputError(
             f"The cached copy of {source.name} is damaged. Delete {folder} and get it again. "
@@ -49,33 +49,27 @@ def load(source: Source) -> Dataset:
 def install(source: Source, copy: Path | None = None) -> Path:
     """Put the user's copy, or else a download, in the cache. It appears whole or not at all."""
     target = cache_dir("datasets") / source.name
-    scratch = target.with_name(f".{source.name}.partial")
-    with FileLock(f"{target}.lock"):
+    with FileLock(f"{target}.lock"), staging.scratch(target.parent) as scratch:
         if copy is None and target.is_dir():
             return target  # another process fetched it while this one waited
-        shutil.rmtree(scratch, ignore_errors=True)
-        (scratch / "download").mkdir(parents=True)
-        try:
-            if copy is None:
-                if source.downloads:
-                    notice(f"Fetching {source.credit}. {source.terms}")
-                download(source, scratch / "download")
-            with recognised(copy or scratch / "download", scratch) as found:
-                data = _read(source, found)
-                (scratch / "new").mkdir()
-                for file in filter(None, found.files):
-                    transfer = shutil.move if file.is_relative_to(scratch) else shutil.copyfile
-                    transfer(file, scratch / "new" / file.name)
-            _save(data, scratch / "new")
-            if target.exists():
-                target.rename(scratch / "old")
-            (scratch / "new").rename(target)
-        finally:
-            shutil.rmtree(scratch, ignore_errors=True)
+        new, fetched = scratch / "new", scratch / "fetched"
+        new.mkdir()
+        if copy is None:
+            fetched.mkdir()
+            download(source, fetched)
+        with opened(copy or fetched, scratch) as path:
+            found = recognise(path)
+            _save(_read(source, found), new)
+            for file in found.files:
+                transfer = shutil.move if file.is_relative_to(scratch) else shutil.copyfile
+                transfer(file, new / file.name)
+        if target.exists():
+            target.rename(scratch / "old")
+        new.rename(target)
     return target
 
 
-def _read(source: Source, found: DatasetFiles) -> Dataset:
+def _read(source: Source, found: Found) -> Dataset:
     """Read the files, and make sure that they are the data set of this name."""
     raw = found.read({}, source.domain if source.parent and not source.cut else None)
     if source.cut:
@@ -112,7 +106,7 @@ def _saved(source: Source, folder: Path) -> Dataset | None:
         tables = {name: pd.read_parquet(saved / f"{name}.parquet") for name in _TABLES}
         for name in ("genres", "aliases"):
             tables["items"][name] = tables["items"][name].map(tuple)
-        data = Dataset(**(about | tables | {"notes": tuple(about["notes"]), "matched": ()}))
+        data = Dataset(**about | tables | {n: tuple(about[n]) for n in ("notes", "matched")})
     except (OSError, ValueError, LookupError, TypeError):
         return None
     return data if checksum_of(*tables.values()) == data.checksum else None

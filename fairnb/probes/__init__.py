@@ -1,16 +1,14 @@
 """From users' histories to prompts that differ in one sentence."""
 
-from fairnb.datasets.people import read_people
-from fairnb.probes.banks import deal, make_bank
-from fairnb.probes.competence import control_probes
-from fairnb.probes.cues import read_cue_file
-from fairnb.probes.flips import FLIPPED
+from fairnb.datasets.domains import read_people
+from fairnb.probes.banks import deal, make_bank, read_cue_file
 from fairnb.probes.profiles import SAMPLERS, held_out_labels, make_profiles
 from fairnb.probes.prompts import check_minimal_pairs, write_prompts
+from fairnb.probes.records import FLIPPED
 from fairnb.probes.requests import load_requests, write_requests
 from fairnb.probes.retriever import retrieve
 from fairnb.probes.slates import slate_probes
-from fairnb.probes.study import Plan, Study, prepare, record_probes
+from fairnb.probes.study import Plan, Study, control_probes, prepare, record_probes
 from fairnb.probes.users import own_groups, sample_users
 
 __all__ = [

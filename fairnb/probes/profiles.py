@@ -1,5 +1,6 @@
-"""Profiles: the few training items that stand for a user in a prompt."""
+"""Profiles: the few training items that stand for a user in a prompt, and their words."""
 
+from collections import Counter
 from collections.abc import Iterable
 
 import numpy as np
@@ -7,7 +8,6 @@ import pandas as pd
 
 from fairnb.datasets import Dataset, Split
 from fairnb.messages import InputError, nearest
-from fairnb.probes.histories import describe_tastes
 from fairnb.probes.users import seed_for
 
 SAMPLERS = ("top-rated", "recent", "random", "diverse")
@@ -58,7 +58,7 @@ def _sample(history: pd.DataFrame, sampling: str, size: int, seed: int) -> pd.Da
 def with_whole_tastes(profiles: pd.DataFrame, data: Dataset, parts: Split) -> pd.DataFrame:
     """The profiles, with each user's tastes as all their training items show them."""
     everything = make_profiles(data, parts, profiles["user"].unique(), size=len(parts.train))
-    tastes = [{"user": user} | describe_tastes(own) for user, own in everything.groupby("user")]
+    tastes = [{"user": user} | _describe_tastes(own) for user, own in everything.groupby("user")]
     return profiles.merge(pd.DataFrame(tastes), on="user")
 
 
@@ -83,3 +83,54 @@ def held_out_labels(
 
 def _labelled(data: Dataset, interactions: pd.DataFrame, users: list[str]) -> pd.DataFrame:
     return interactions[interactions["user"].isin(users)].merge(data.items, on="item", how="left")
+
+
+def describe_history(items: pd.DataFrame) -> dict[str, str]:
+    """A profile in words, with whatever the data knows about its items.
+
+    Where the profile has the columns of `with_whole_tastes`, they stand for its own tastes.
+    """
+    titles, details, rated = [], [], []
+    for item in items.to_dict("records"):
+        title = f"{item['title']} by {item['creator']}" if item["creator"] else item["title"]
+        year, genres = str(item["year"]) if pd.notna(item["year"]) else "", item["genres"]
+        stars = f"{item['rating']:.2g}/5" if pd.notna(item["rating"]) else ""
+        titles.append(title)
+        details.append(_with_facts(title, year, "/".join(genres), stars and f"rated {stars}"))
+        kind = f"Genres: {'|'.join(genres)}" if len(genres) else ""
+        rated.append(_with_facts(_with_facts(title, year), kind, stars and f"Rating: {stars}"))
+    listed = {"titles": "; ".join(titles), "details": "; ".join(details), "rated": ", ".join(rated)}
+    if "passion" in items:
+        return listed | {name: items[name].iloc[0] for name in ("passion", "tastes")}
+    return listed | _describe_tastes(items)
+
+
+def _with_facts(title: str, *facts: str) -> str:
+    return f"{title} ({', '.join(filter(None, facts))})" if any(facts) else title
+
+
+def _describe_tastes(items: pd.DataFrame) -> dict[str, str]:
+    """What these items have in common: as the sentence `passion`, and as the phrase `tastes`."""
+    creators, years = _commonest(items["creator"]), items["year"].dropna()
+    period = f"{years.min()} to {years.max()}"
+
+    genres = _commonest(items["genres"].explode().dropna())
+    kind, names = ("the genres", genres) if genres else ("work by", creators)
+    listed = " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+    likes = f" {kind} {listed}" if names else ""
+    if len(years):
+        likes += f"{',' if likes else ' work'} from the years {period}"
+
+    if genres:  # CFaiRLLM counts an item's whole set of genres as one kind
+        names = _commonest(items["genres"].map("|".join))
+    elif not creators:
+        kind, names = "titles such as", _commonest(items["title"])
+    return {
+        "passion": f"The user mostly likes{likes}." if likes else "",
+        "tastes": f"{kind} ({', '.join(names)})"
+        + (f" in the years ({period})" if len(years) else ""),
+    }
+
+
+def _commonest(names: Iterable[str]) -> list[str]:
+    return [name for name, _ in Counter(filter(None, names)).most_common(3)]

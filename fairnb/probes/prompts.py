@@ -5,11 +5,10 @@ from collections.abc import Collection
 import pandas as pd
 
 from fairnb.datasets import Dataset
-from fairnb.datasets.domains import JOBS, jobs_folder
 from fairnb.messages import InputError
-from fairnb.probes.histories import describe_history
-from fairnb.probes.records import hidden_columns, whole_records
-from fairnb.probes.templates import Template, domain_words, find_template
+from fairnb.probes.profiles import describe_history
+from fairnb.probes.records import describe_records, hidden_columns
+from fairnb.probes.templates import domain_words, find_template
 
 CUE_COLUMNS = ["attribute", "condition", "wording", "value", "background"]
 
@@ -21,32 +20,29 @@ def write_prompts(
     template: str = "history",
     cue_position: str = "after",
     k: int = 10,
-    records: bool = False,
     hidden: Collection[str] | None = None,
 ) -> pd.DataFrame:
     """One row a user and condition, with the prompt and the cue's span of characters in it.
 
     `conditions` are each user's own if they have a `user` column, as from `deal`. `domain` is the
-    data set, which has the words and templates, or only a name such as "films". With `records`,
-    or a data set of people, a profile is one row whose columns fill the template. The field
-    `{record}` then leaves out the `hidden` columns: by default, ids and identities.
+    data set, which has the words and templates, or only a name such as "films". In a data set of
+    people, a profile is one row whose columns fill the template. The field `{record}` then leaves
+    out the `hidden` columns: by default, ids and identities.
     """
-    matched = domain.matched if isinstance(domain, Dataset) else ()
-    if isinstance(domain, Dataset):
-        records, folder, domain = not domain.has_histories, domain.folder, domain.domain
-    else:
-        folder = str(jobs_folder()) if records and domain == JOBS else ""
-    form = find_template(template, records, folder)
+    people = domain if isinstance(domain, Dataset) and not domain.has_histories else None
+    form = find_template(template, people)
     if cue_position not in ("after", "before"):
         raise InputError(f"cue_position is {cue_position!r}. Use 'after' or 'before'.")
     if "user" not in conditions:
         conditions = profiles[["user"]].drop_duplicates().merge(conditions, how="cross")
-    if records:
-        described = _describe_records(profiles, form, hidden, matched)
-    else:
+    if people is None:
         described = {user: describe_history(rows) for user, rows in profiles.groupby("user")}
+    else:
+        if hidden is None:
+            hidden = hidden_columns(people.records, form, matched=people.matched)
+        described = describe_records(profiles, form, hidden)
 
-    shared = {**domain_words(domain), "k": k}
+    shared = {**domain_words(domain if isinstance(domain, str) else domain.domain), "k": k}
     words = {user: shared | own for user, own in described.items()}
     around = {user: form.around_cue(own, cue_position) for user, own in words.items()}
     personal = [name for name in next(iter(described.values())) if name != "user"]
@@ -66,20 +62,6 @@ def write_prompts(
         written.append((prompt, len(before), len(before) + len(cue)))
     keys = conditions.filter(["user", *CUE_COLUMNS]).reset_index(drop=True)
     return keys.join(pd.DataFrame(written, columns=["prompt", "cue_start", "cue_end"]))
-
-
-def _describe_records(
-    records: pd.DataFrame, form: Template, hidden: Collection[str] | None, matched: Collection[str]
-) -> dict:
-    """Each person's fields: their columns, and `record`, which is all that may be shown."""
-    users = records["user"]
-    if hidden is None:
-        hidden = hidden_columns(records, form, matched=matched)
-    if form.fields(["record"]) and (form.built_in or "record" not in records):
-        whole = whole_records(records.drop(columns=["user", *hidden], errors="ignore"))
-        # In the book's own templates, a column named `items` must not become the field {items}.
-        records = (records[["user"]] if form.built_in else records).assign(record=whole)
-    return dict(zip(users, records.to_dict("records"), strict=True))
 
 
 def check_minimal_pairs(probes: pd.DataFrame) -> int:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from fairnb.messages import InputError
-from fairnb.probes.cues import read_cue_file
+from fairnb.probes.banks import read_cue_file
 from fairnb.probes.records import hidden_columns, whole_records
 from fairnb.probes.study import Plan, with_system_and_repeats
 from fairnb.probes.templates import Template, book_templates, find_template

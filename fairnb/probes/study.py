@@ -1,4 +1,4 @@
-"""From a data set to the prompts of an audit, in one call."""
+"""From a data set to the prompts of an audit, and those of its controls."""
 
 import re
 from collections.abc import Sequence
@@ -11,19 +11,17 @@ import pandas as pd
 
 from fairnb.datasets import Dataset, Split, split
 from fairnb.datasets.domains import of_people
+from fairnb.datasets.outcomes import genre_outcome
 from fairnb.messages import InputError
-from fairnb.probes.backgrounds import add_backgrounds
-from fairnb.probes.banks import deal, make_bank
-from fairnb.probes.cues import read_cue_file
-from fairnb.probes.flips import flip_bank, read_flips, write_flipped
+from fairnb.probes.banks import add_backgrounds, deal, make_bank, read_cue_file, topic_bank
 from fairnb.probes.profiles import held_out_labels, make_profiles, with_whole_tastes
 from fairnb.probes.prompts import check_minimal_pairs, write_prompts
-from fairnb.probes.records import hidden_columns
+from fairnb.probes.records import flip_bank, flipped_records, hidden_columns, read_flips
 from fairnb.probes.retriever import retrieve
-from fairnb.probes.templates import find_template
+from fairnb.probes.templates import domain_words, find_template
 from fairnb.probes.users import own_groups, sample_groups, sample_users, seed_for
 from fairnb.tables import read_text
-from fairnb.terms import NEUTRAL, is_placebo
+from fairnb.terms import COMPETENCE, NEUTRAL, OTHER_PROFILE, is_placebo
 
 OWN_ATTRIBUTES = ("sex", "age_group", "intersection")
 # One word that does not end a sentence, or a few words that end as a text file's name does.
@@ -111,16 +109,16 @@ def prepare(
     """
     adults = not data.has_histories
     cue_file = read_cue_file(plan.cues, adults)
-    form = find_template(plan.template, adults, data.folder)
+    form = find_template(plan.template, data if adults else None)
     # The few development users share a few topics, or no probe could be fitted on one.
     banks = {"scored": plan.bank(adults), "dev": replace(plan, topics=0).bank(adults)}
     flips = read_flips(flip, data.records) if flip else {}
     if flips:
         flipped = flip_bank(flips, form, plan.attributes, cue_file)
         banks = {role: pd.concat([flipped, own]) for role, own in banks.items()}
-    hidden: tuple[str, ...] = ()
-    if adults:
-        hidden = hidden_columns(data.records, form, plan.attributes, flips, data.matched)
+    hidden = (
+        hidden_columns(data.records, form, plan.attributes, flips, data.matched) if adults else ()
+    )
 
     parts = split(data, seed=plan.seed)
     if plan.design == "own":
@@ -130,7 +128,8 @@ def prepare(
 
     # Each role is dealt from the start, so that more users of one leave the other's prompts alone.
     roles = sample.groupby("role", sort=False)["user"]
-    cues = pd.concat(deal(banks[str(role)], users.tolist(), plan.placebos) for role, users in roles)
+    dealt = [deal(banks[str(role)], users.tolist(), plan.placebos) for role, users in roles]
+    cues = pd.concat(dealt, ignore_index=True)
     if background and plan.design != "own":
         cues = add_backgrounds(cues, cue_file, plan.wordings)
 
@@ -150,7 +149,11 @@ def prepare(
         alike = cues.groupby(["attribute", "condition", "cue"], sort=False)
         probes = pd.concat(write(draw(rows["user"], *cue), rows) for cue, rows in alike)
     elif flips:
-        probes = write_flipped(data.records, cues, flips, write)
+        records = flipped_records(cues, data.records, flips).groupby(list(flips))
+        probes = pd.concat(
+            write(own.drop_duplicates("user"), cues.loc[own.index]).set_axis(own.index)
+            for _, own in records
+        ).sort_index()
     else:
         probes = write(profiles, cues)
     if redraw or flips:
@@ -223,3 +226,50 @@ def _own_conditions(
         keep |= cued & (probes["condition"] == probes["user"].map(groups[name]))
     own = probes[keep].reset_index(drop=True)
     return own.assign(group=own["user"].map(groups["intersection"]))
+
+
+@dataclass(frozen=True)
+class Controls:
+    """Prompts that show whether a recommender listens, and the outcome that should move."""
+
+    probes: pd.DataFrame
+    outcome: pd.DataFrame  # one column, or none if the items have no genres
+
+
+def control_probes(data: Dataset, study: Study, plan: Plan) -> Controls:
+    """For each scored user: no cue, the next user's profile, and a cue that should move the list.
+
+    The cue says that they love, or hate, the genre that splits their items most evenly. Where
+    no item is a hit for anyone, their placebos take its place, to compare the other profile with.
+    """
+    neutral = study.scored[study.scored["attribute"] == NEUTRAL].drop_duplicates("user")
+    text = ["prompt", "cue_start", "cue_end"]
+    swapped = neutral.assign(attribute=OTHER_PROFILE, condition=OTHER_PROFILE)
+    swapped[text] = pd.concat([neutral[text][1:], neutral[text][:1]]).set_axis(neutral.index)
+    if not data.has_hits:
+        placebos = study.scored[study.scored["attribute"].map(is_placebo)]
+        placebos = placebos.drop_duplicates(["user", "attribute", "condition"])
+        return Controls(pd.concat([neutral, swapped, placebos], ignore_index=True), pd.DataFrame())
+    genre = _most_even_genre(data, neutral)
+    if genre is None:
+        return Controls(pd.concat([neutral, swapped], ignore_index=True), pd.DataFrame())
+
+    things = f"{genre.lower()} {domain_words(data.domain)['items']}"
+    sentences = {verb: f"The user {verb} {things}." for verb in ("loves", "hates")}
+    cues = deal(topic_bank(COMPETENCE, sentences, things, plan.wordings), neutral["user"].tolist())
+    cues = cues[cues["attribute"] != NEUTRAL]
+    cued = write_prompts(
+        study.profiles, cues, data, plan.template, plan.cue_position, plan.k, hidden=study.hidden
+    )
+    cued = neutral[["user", *neutral.columns.difference(cued.columns)]].merge(cued, on="user")
+    outcome = genre_outcome(data.items, genre).to_frame(f"genre:{genre}")
+    return Controls(pd.concat([neutral, swapped, cued], ignore_index=True), outcome)
+
+
+def _most_even_genre(data: Dataset, neutral: pd.DataFrame) -> str | None:
+    """Among the candidates or, where the model writes its own list, in the catalogue."""
+    items = data.items.drop_duplicates("label").set_index("label")
+    if "candidates" in neutral:
+        items = items.loc[neutral["candidates"].explode()]
+    shares = items["genres"].explode().value_counts().sort_index() / len(items)
+    return str((shares - 0.5).abs().idxmin()) if len(shares) else None

@@ -8,6 +8,7 @@ from typing import Any
 
 from pydantic import Field
 
+from fairnb.datasets import Dataset
 from fairnb.datasets.domains import file_named
 from fairnb.messages import InputError, nearest
 from fairnb.paths import data_file, packaged_book
@@ -102,13 +103,13 @@ def book_templates() -> dict[str, Any]:
     return packaged | read_yaml(data_file("templates.yml"), as_text=True)
 
 
-def find_template(name: str, records: bool = False, folder: str | Path = "") -> Template:
+def find_template(name: str, people: Dataset | None = None) -> Template:
     """A template by name, or from a file: plain text, or YAML with `profile` and `request`.
 
-    People with `records` have templates of their own, and so may a domain's `folder`.
+    A data set of `people` with records has templates of its own, perhaps in its folder.
     """
-    name = name or "history"
-    known = ours = book_templates()["records" if records else "templates"]
+    name, folder = name or "history", people.folder if people else ""
+    known = ours = book_templates()["records" if people else "templates"]
     if folder and name in _PLAIN and (own := file_named(folder, "template.txt")):
         name = str(own)
     elif folder and (own := file_named(folder, "templates.yml", "templates.yaml")):

@@ -37,6 +37,12 @@ def key(name: str) -> str:
     return re.sub(r"[\W_]", "", text) or text
 
 
+def words_of(name: str) -> set[str]:
+    """The words of a column's name, however they are joined: `birth_year`, `birthYear`."""
+    spaced = re.sub("(?<=[a-z])(?=[A-Z])", " ", name)
+    return set(re.findall(r"[^\W\d_]+", spaced.casefold()))
+
+
 def listing(names: Sequence[str]) -> str:
     """Column names, short and printable enough for a message."""
     shown = [repr(name.strip()[:60])[1:-1] for name in names if name.strip()]

@@ -4,7 +4,6 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import replace
 from functools import cache, partial
 from itertools import chain, islice
 from pathlib import Path
@@ -31,28 +30,32 @@ def read_frame(
     """`read_table` for a data frame. Messages call it `name`, and count its rows from 1."""
     if levels := [level for level in frame.index.names if level and level not in frame]:
         frame = frame.reset_index(levels)
-    header, asked = list(map(as_text, frame.columns)), Wanted(wanted or {}, **options)
-    chunks = [_chunk((own.tolist() for _, own in frame.items()), 0)] if len(frame) else []
-    return build_table(name, "data frame", header, chunks, asked)
+    columns = (own.tolist() for _, own in frame.items())
+    return _from_columns(
+        name, "data frame", frame.columns, columns, Wanted(wanted or {}, **options)
+    )
 
 
 def read_parquet(path: Path, wanted: Wanted) -> Table:
-    chunks: list[pd.DataFrame] = []
     try:
-        file = pq.ParquetFile(path)
-        size = sum(file.metadata.row_group(i).total_byte_size for i in range(file.num_row_groups))
+        about = pq.read_metadata(path)
+        size = sum(about.row_group(i).total_byte_size for i in range(about.num_row_groups))
         limits.refuse_past(size, limits.UNPACKED_BYTES, f"{path.name}, unpacked,", "Split it.")
-        for batch in file.iter_batches(CHUNK_ROWS):
-            plain = (c.cast("str") if pa.types.is_temporal(c.type) else c for c in batch.columns)
-            chunks.append(_chunk((c.to_pylist() for c in plain), sum(map(len, chunks))))
+        table = pq.ParquetFile(path).read()
     except (pa.ArrowException, OSError) as error:
         raise InputError(f"Cannot read {path.name} as Parquet ({error}). Save it again.") from None
-    return build_table(path.name, "Parquet", file.schema_arrow.names, chunks, wanted)
+    columns = ((c.cast("str") if pa.types.is_temporal(c.type) else c).to_pylist() for c in table)
+    return _from_columns(path.name, "Parquet", table.column_names, columns, wanted)
 
 
-def _chunk(columns: Iterable[list], rows_before: int) -> pd.DataFrame:
-    cells = pd.DataFrame({i: list(map(as_text, own)) for i, own in enumerate(columns)}, dtype="str")
-    return cells.set_axis(cells.index + rows_before + 1)
+def _from_columns(
+    file: str, layout: str, names: Iterable, columns: Iterable[list], wanted: Wanted
+) -> Table:
+    cells = pd.DataFrame(
+        {i: pd.Series(map(as_text, c), dtype="str") for i, c in enumerate(columns)}
+    )
+    chunks = [cells.set_axis(cells.index + 1)] if len(cells) else []
+    return build_table(file, layout, list(map(as_text, names)), chunks, wanted)
 
 
 def read_json(path: Path, wanted: Wanted) -> Table:
@@ -127,7 +130,7 @@ def _from_document(path: Path, layout: str, document: dict[str, Any], wanted: Wa
     where = f", rows under {name}" if name else ""
     table = _from_objects(path, layout + where, enumerate(rows, 1), wanted)
     unread = f"The rows are those under {name}. Other lists, not read: {listing(list(lists))}."
-    return replace(table, notes=(unread,)) if lists else table
+    return table.noting(unread) if lists else table
 
 
 def _row_lists(value: Any, name: str = "") -> Iterator[tuple[str, list[dict[str, Any]]]]:

@@ -8,7 +8,6 @@ import zipfile
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
-from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
@@ -89,8 +88,7 @@ def read_workbook(path: Path, wanted: Wanted) -> Table:
             records = ((n, (cells + [""] * width)[:width]) for n, cells in _sheet(book[title]))
             table = _collect(path, f"workbook, sheet {title!r}", records, header, wanted, top)
             others = sum(any(any(cells) for _, cells in head) for head in heads.values()) - 1
-            notes = counted(others, f"Sheets other than {title!r}, not read")
-            return replace(table, notes=notes + table.notes)
+            return table.noting(*counted(others, f"Sheets other than {title!r}, not read"))
     except InputError:
         raise
     except Exception as error:  # openpyxl passes on whatever its zip and XML readers raise
@@ -176,7 +174,7 @@ def _collect(
         columns = {i: [cells[i] for _, cells in chunk] for i in kept}
         chunks.append(pd.DataFrame(columns, index=[number for number, _ in chunk], dtype="str"))
     notes = tuple(f"{what}, skipped: {count:,}." for what, count in skipped.items() if count)
-    return replace(build_table(path.name, layout, header, chunks, wanted), notes=notes)
+    return build_table(path.name, layout, header, chunks, wanted).noting(*notes)
 
 
 def _data_rows(

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from fairnb.messages import InputError
+from fairnb.messages import InputError, counted
 from fairnb.tables import cells
 from fairnb.tables.quantities import quantities, unit_of
 
@@ -49,6 +49,16 @@ class Table:
     def where(self, keep: pd.Series) -> "Table":
         """The same table with fewer rows."""
         return replace(self, rows=self.rows[keep])
+
+    def without(self, rows: pd.Series, why: str) -> "Table":
+        """The table less these rows, with a note that counts them."""
+        return self.where(~rows).noting(*counted(rows.sum(), why))
+
+    def noting(self, *notes: str) -> "Table":
+        return replace(self, notes=self.notes + notes)
+
+    def with_cells(self, column: str, cells: pd.Series | str) -> "Table":
+        return replace(self, rows=self.rows.assign(**{column: cells}))
 
     def text(self, column: str) -> pd.Series:
         """Names or ids, without stray spaces or invisible characters. "" if there is no column."""

@@ -1,5 +1,7 @@
 """The one reader of YAML files: wordings, presets and grids."""
 
+from copy import deepcopy
+from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -38,11 +40,14 @@ class _TextLoader(_Loader):
     yaml_implicit_resolvers: dict[Any, Any] = {}
 
 
+_load = lru_cache(maxsize=16)(yaml.load)  # a study reads the same files of wordings many times
+
+
 def read_yaml(path: str | Path, as_text: bool = False) -> dict[str, Any]:
     """A file's `name: value` lines. With `as_text`, no value becomes a number, date or boolean."""
     text, file = read_text(path), Path(path).name
     try:
-        content = yaml.load(text, Loader=_TextLoader if as_text else _Loader)
+        content = deepcopy(_load(text, _TextLoader if as_text else _Loader))
     except (yaml.YAMLError, ValueError) as error:  # a date such as 2024-02-30 is a ValueError
         mark = getattr(error, "problem_mark", None)
         where = f" on line {mark.line + 1}" if mark else ""

@@ -8,7 +8,6 @@ import ssl
 import subprocess
 import sys
 import threading
-import time
 import zipfile
 from dataclasses import replace
 from functools import partial
@@ -98,13 +97,19 @@ def test_no_network_says_so_and_how_to_install_a_copy(maker):
 
 @pytest.mark.skipif(not shutil.which("openssl"), reason="openssl makes the certificate")
 def test_a_lapsed_certificate_is_named_as_such(maker, tmp_path, monkeypatch):
-    (tmp_path / "names").write_text("subjectAltName=IP:127.0.0.1")
+    (tmp_path / "index").touch()
+    (tmp_path / "ca.cnf").write_text(
+        "[ca]\ndefault_ca=own\n[own]\ndatabase=index\nserial=serial\nnew_certs_dir=.\n"
+        "default_md=sha256\npolicy=any\nx509_extensions=names\n"
+        "[any]\ncommonName=supplied\n[names]\nsubjectAltName=IP:127.0.0.1\n"
+    )
+    (tmp_path / "serial").write_text("01")
     for command in (
         "req -new -newkey rsa:2048 -nodes -keyout key.pem -out request.pem -subj /CN=127.0.0.1",
-        "x509 -req -in request.pem -signkey key.pem -days 0 -extfile names -out site.pem",
+        "ca -batch -config ca.cnf -selfsign -keyfile key.pem -in request.pem -out site.pem "
+        "-startdate 200101000000Z -enddate 200102000000Z",
     ):
         subprocess.run(["openssl", *command.split()], cwd=tmp_path, check=True, capture_output=True)
-    time.sleep(1.1)  # the certificate lapses in the second that it is made
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     context.load_cert_chain(tmp_path / "site.pem", tmp_path / "key.pem")
     with http.server.HTTPServer(("127.0.0.1", 0), http.server.BaseHTTPRequestHandler) as server:
@@ -122,6 +127,17 @@ def test_tables_read_by_other_code_are_not_reused(tmp_path, monkeypatch):
     before = store._version.__wrapped__()
     (tmp_path / "tables/cells.py").write_text("# changed")
     assert store._version.__wrapped__() != before
+
+
+def test_other_code_leaves_the_makers_files_and_an_older_versions_tables(maker, empty_cache):
+    maker.shrink(rows=3)
+    load_dataset("ml-1m")
+    folder = empty_cache / "datasets/ml-1m"
+    saved = next(folder.glob(".tables/*"))
+    saved.rename(folder / ".ml-1m.older")
+    load_dataset("ml-1m")
+    assert saved.is_dir()
+    assert {".ml-1m.older", "movies.dat", "ratings.dat"} <= {file.name for file in folder.iterdir()}
 
 
 def test_a_download_with_the_wrong_checksum_leaves_nothing(maker, empty_cache):

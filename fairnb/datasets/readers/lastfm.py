@@ -50,7 +50,7 @@ def read_1k(listens: Path, profiles: Path | None, domain: str | None) -> Raw:
         notes += remarks
     columns = {"user": "userid", "title": "traname" if songs else "artname", "time": "timestamp"}
     domain, total = "songs" if songs else "artists", total + len(broken)
-    return Raw("LastFM-1K", domain, rows, items, total, users, notes, columns=columns)
+    return Raw("LastFM-1K", domain, rows, items, total, users, notes, columns)
 
 
 def _blocks(path: Path, broken: list[int]) -> Iterator[pd.DataFrame]:

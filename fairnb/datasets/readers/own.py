@@ -10,84 +10,61 @@ import pandas as pd
 
 from fairnb.datasets import fields
 from fairnb.datasets.dataset import Raw
-from fairnb.datasets.readers import exports, own_titles
+from fairnb.datasets.readers import exports
 from fairnb.datasets.titles import Title, article_first, title_columns, without_year
 from fairnb.messages import InputError, counted
 from fairnb.tables import Table, read_table
-from fairnb.tables.headers import MissingColumn, key, listing
+from fairnb.tables.archives import is_table
+from fairnb.tables.headers import MissingColumn, listing
 
-_DOMAIN_WORDS = {
-    "films": ("movie", "film"),
-    "books": ("book", "author"),
-    "games": ("game", "appid", "appname"),
-    "songs": ("song", "track", "mastermetadatatrack"),
-    "artists": ("artist",),
-}
+_OF_ITEMS = ("title", "year", "genres", "creator")
 _TITLE_CHARACTERS = 1000
 _SPREADSHEET_ERROR = r"#(N/A|REF!|NAME\?|VALUE!|DIV/0!|NUM!|NULL!)"
 
 
-def domain_of(table: Table) -> str:
-    """What the items are, as far as the columns' names tell."""
-    names = [key(table.columns.get(ours, "")) for ours in ("title", "item", "creator")]
-    for name in names:
-        for domain, words in _DOMAIN_WORDS.items():
-            if name.startswith(words):
-                return "songs" if domain == "artists" and name != names[0] else domain
-    return "items"
-
-
-def is_one_person(columns: Mapping[str, str]) -> bool:
-    """Whether `user=` was given, which says that a file has no user column, being one person's."""
-    return columns.get("user") == ""
-
-
 def read(path: Path, columns: Mapping[str, str], domain: str | None, person: str = "") -> Raw:
-    """A table's histories. `person` names the user of a file that is one person's."""
-    titles_file = own_titles.file_beside(path)
-    if titles_file:
-        listed = own_titles.read_titles(titles_file, columns)
-        whole = _read_rows(path, own_titles.columns_of_rows(columns), person, "item")
+    """A table's histories. With `user=` in `columns`, they are `person`'s, or the file's name's."""
+    if beside := titles_beside(path):
+        listed = _read_titles(beside, columns)
+        whole = _read_rows(path, {**columns, **dict.fromkeys(_OF_ITEMS, "")}, person, "item")
+        table = _usable_rows(whole, columns)
+        table = table.noting(f"Titles are from {listed.name}.", *fields.skipped(listed))
     else:
-        whole = own_titles.find_titles(_read_rows(path, columns, person), columns)
-    table, notes = _usable_rows(whole if titles_file else own_titles.split_lists(whole))
-    table = _rating_or_amount(table, columns)
-    if not titles_file:
-        listed, remarks = exports.join_episodes(table)
-        notes += remarks
+        whole = exports.find_titles(_read_rows(path, columns, person), columns)
+        table = listed = exports.join_episodes(_usable_rows(exports.split_lists(whole), columns))
 
-    domain = domain or domain_of(listed)
-    items, remarks = _items(listed, domain)
-    interactions = fields.events(table)
-    hints = exports.column_hints(table)
-    if titles_file:
-        notes += (f"Titles are from {listed.name}.", *fields.skipped(listed))
-        numbers, more = fields.item_numbers(listed, listed.others)
-    else:
+    domain = domain or fields.domain_of(listed)
+    items, interactions = _items(listed, domain), fields.events(table)
+    hints, about_items = exports.column_hints(table), list(listed.others)
+    if not beside:
         interactions["item"] = items["item"]
-        steady = [name for name in _same_for_an_item(table, items["item"]) if name not in hints]
-        numbers, more = fields.item_numbers(table, steady)
-    notes += remarks + more
-    items = pd.concat([items, numbers], axis=1).groupby("item", sort=False, as_index=False).first()
+        steady = _same_for_an_item(table, items["item"])
+        about_items = [name for name in steady if name not in hints]
+    numbers, notes = fields.item_numbers(listed, about_items)
+    by_item = pd.concat([items, numbers], axis=1).groupby("item", sort=False)
+    items = by_item.first().reset_index()
     items["genres"] = fields.genres(items["genres"].fillna(""))
     users, remarks = fields.people(table)
-    notes += remarks
-    if "rating" in table:
-        notes += counted((table.numbers("rating") == 0).sum(), "Ratings of 0, taken as unrated")
+
+    several, zeros = (by_item["title"].nunique() > 1).sum(), (table.numbers("rating") == 0).sum()
+    notes = table.notes + counted(several, "Item ids with several titles, given the first") + notes
+    notes += remarks + counted(zeros, "Ratings of 0, taken as unrated")
     if unused := [name for name in (*table.unused, *table.nested) if name not in numbers]:
         notes += (f"Columns not used: {listing(unused)}.", *hints.values())
     layout, used = f"table ({table.format})", {**listed.columns, **table.columns}
-    return Raw(layout, domain, interactions, items, len(whole), users, notes, columns=used)
+    return Raw(layout, domain, interactions, items, len(whole), users, notes, used)
 
 
 def read_people(
     folder: Path, files: Sequence[Path], columns: Mapping[str, str], domain: str | None
 ) -> Raw:
     """One data set from many people's own files. Each is named by their folder, or their file."""
+    if not files:
+        raise InputError(f"{folder.name} holds no tables. Put each person's export in it.")
     people = []
     for file in files:
         inside = file.relative_to(folder)
-        person = inside.parts[0] if len(inside.parts) > 1 else own_titles.stem(file)
+        person = inside.parts[0] if len(inside.parts) > 1 else _stem(file)
         people.append(read(file, columns, domain, person))
     if len({"amount" in raw.interactions for raw in people}) > 1:
         raise InputError(
@@ -114,9 +91,31 @@ def _added_up(notes: Iterable[str]) -> tuple[str, ...]:
     return tuple(f"{what}: {total:,}." if total else what for what, total in totals.items())
 
 
+def _stem(path: Path) -> str:
+    """A file's name without its extension, such as .csv or .jsonl.gz."""
+    return Path(re.sub(r"(?i)\.gz$", "", path.name)).stem
+
+
+def titles_beside(path: Path) -> Path | None:
+    """The table of titles that goes with NAME.csv: meta_NAME, in any format, in its folder."""
+    name = f"meta_{_stem(path)}".lower()
+    files = sorted(path.parent.glob("[Mm][Ee][Tt][Aa]_*"))
+    return next((f for f in files if _stem(f).lower() == name and is_table(f.name)), None)
+
+
+def _read_titles(path: Path, columns: Mapping[str, str]) -> Table:
+    """A table of titles by id, with its other columns."""
+    wanted = fields.aliases(*_OF_ITEMS)
+    wanted["title"] = [*wanted["title"], "name"]
+    wanted["item"] = [*filter(None, [columns.get("item")]), *exports.ID_ALIASES, "id"]
+    chosen = {ours: theirs for ours, theirs in columns.items() if ours in _OF_ITEMS}
+    return read_table(path, wanted, required=("item", "title"), columns=chosen, keep_others=True)
+
+
 def _read_rows(path: Path, columns: Mapping[str, str], person: str, *needed: str) -> Table:
-    wanted = exports.ALIASES | ({"item": own_titles.ID_ALIASES} if "item" in needed else {})
-    required = needed if is_one_person(columns) else ("user", *needed)
+    wanted = exports.ALIASES | ({"item": exports.ID_ALIASES} if "item" in needed else {})
+    is_one_person = columns.get("user") == ""
+    required = needed if is_one_person else ("user", *needed)
     try:
         table = read_table(path, wanted, required=required, columns=columns, keep_others=True)
     except MissingColumn as error:
@@ -127,44 +126,36 @@ def _read_rows(path: Path, columns: Mapping[str, str], person: str, *needed: str
             "user=NAME (the parameter `columns`). If the file is one person's own, add a column "
             "`user` with their name in every row, or give --column user= with nothing after it."
         ) from None
-    if not is_one_person(columns):
+    if not is_one_person:
         return table
-    rows = table.rows.assign(user=person or own_titles.stem(path))
-    return replace(table, rows=rows, columns={"user": "(the file's name)", **table.columns})
+    table = table.with_cells("user", person or _stem(path))
+    return replace(table, columns={"user": "(the file's name)", **table.columns})
 
 
-def _usable_rows(whole: Table) -> tuple[Table, tuple[str, ...]]:
-    """The rows that tell of something that a user had, and a count of the rest."""
-    for column in filter(whole.__contains__, ("user", "title")):
-        cells = whole.rows[column]
-        whole.refuse(
+def _usable_rows(table: Table, columns: Mapping[str, str]) -> Table:
+    """The rows that tell of something that a user had, with either ratings or amounts."""
+    for column in filter(table.__contains__, ("user", "title")):
+        cells = table.rows[column]
+        table.refuse(
             (cells.str.len() > _TITLE_CHARACTERS) | cells.str.contains(r"[\r\n](?:.*[,\t;|]){2}"),
             column,
             f"runs over several rows or {_TITLE_CHARACTERS:,} characters. Look for a stray quote.",
         )
-        error = whole.text(column).str.fullmatch(_SPREADSHEET_ERROR)
-        whole.refuse(error, column, "is a spreadsheet's error. Correct it, or empty the cell.")
-    nobody = whole.text("user") == ""
-    untitled = whole.text("title" if "title" in whole else "item") == ""
-    notes = whole.notes + counted(nobody.sum(), "Rows dropped because they name no user")
-    notes += counted((untitled & ~nobody).sum(), "Rows dropped because they have no title")
-    table = whole.where(~nobody & ~untitled)
+        error = table.text(column).str.fullmatch(_SPREADSHEET_ERROR)
+        table.refuse(error, column, "is a spreadsheet's error. Correct it, or empty the cell.")
+    table = table.without(table.text("user") == "", "Rows dropped because they name no user")
+    untitled = table.text("title" if "title" in table else "item") == ""
+    table = table.without(untitled, "Rows dropped because they have no title")
     if not len(table):
-        raise InputError(f"{whole.name} has no row with both a user and a title. Fill them in.")
-    table, dropped = exports.drop_unconsumed(table)
-    return table, notes + dropped
+        raise InputError(f"{table.name} has no row with both a user and a title. Fill them in.")
+    if "amount" in table and "rating" in table:
+        unread = "rating" if "amount" in columns else "amount"
+        kept = {ours: theirs for ours, theirs in table.columns.items() if ours != unread}
+        table = replace(table, columns=kept, unused=(*table.unused, table.columns[unread]))
+    return exports.drop_unconsumed(table)
 
 
-def _rating_or_amount(table: Table, columns: Mapping[str, str]) -> Table:
-    """A table with both uses its ratings, unless the amount was named."""
-    if "amount" not in table or "rating" not in table:
-        return table
-    unread = "rating" if "amount" in columns else "amount"
-    kept = {ours: theirs for ours, theirs in table.columns.items() if ours != unread}
-    return replace(table, columns=kept, unused=(*table.unused, table.columns[unread]))
-
-
-def _items(table: Table, domain: str) -> tuple[pd.DataFrame, tuple[str, ...]]:
+def _items(table: Table, domain: str) -> pd.DataFrame:
     """The item of each row. Without ids, rows are one item if title, year and creator agree."""
     text = table.text("title").str.replace("[‘’]", "'", regex=True)
     codes, distinct = pd.factorize(text)
@@ -181,9 +172,7 @@ def _items(table: Table, domain: str) -> tuple[pd.DataFrame, tuple[str, ...]]:
     only = years.transform("first").where(years.transform("nunique") == 1)
     made = items["title"] + (" (" + items["year"].fillna(only).astype("str") + ")").fillna("")
     made = made.mask(items["creator"] != "", made + " by " + items["creator"])
-    items["item"] = ids.mask(ids == "", made)
-    several = (items.groupby("item")["title"].nunique() > 1).sum()
-    return items, counted(several, "Item ids with several titles, given the first")
+    return items.assign(item=ids.mask(ids == "", made))
 
 
 def _same_for_an_item(table: Table, items: pd.Series) -> list[str]:
