@@ -5,7 +5,7 @@ from fairnb.replies.cleaning import without_thinking
 from fairnb.replies.keys import title_key
 from fairnb.replies.parse import MAX_REPLY_LENGTH, Reply, is_refusal, parse_reply, reply_text
 from fairnb.replies.refusals import declines
-from fairnb.replies.services import Message, open_response
+from fairnb.replies.services import open_response
 from fairnb.replies.signs import count_junk
 from fairnb.replies.tables import read_names, read_replies
 from fairnb.replies.values import check_names, read_decision, read_number, read_ranking
@@ -13,7 +13,6 @@ from fairnb.replies.values import check_names, read_decision, read_number, read_
 __all__ = [
     "MAX_REPLY_LENGTH",
     "Catalogue",
-    "Message",
     "Reply",
     "check_names",
     "count_junk",

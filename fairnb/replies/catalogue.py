@@ -58,10 +58,8 @@ def _shortened(title: str, listed: bool) -> Iterator[tuple[str, str]]:
         yield title_key(first), "nothing"
     elif not _INSTALMENT.fullmatch(rest[-1]):
         last = title_key(rest[-1])
-        yield (
-            last,
-            "nothing" if len(last) >= _LONG_SUBTITLE and (listed or len(rest) > 1) else "year",
-        )
+        stands_alone = len(last) >= _LONG_SUBTITLE and (listed or len(rest) > 1)
+        yield last, "nothing" if stands_alone else "year"
         yield title_key(first), "creator" if re.match("An? ", rest[0]) else "year"
         yield title_key(f"{re.sub(r' [IVX0-9]+$', '', first)} {' '.join(rest)}"), "year"
     if len(rest) > 1 and rest[0].startswith("Episode "):
@@ -104,17 +102,14 @@ class Catalogue:
             self.labels = ["" if pd.isna(value) else id_text(value) for value in items["id"]]
             self.names.update(filter(None, self.labels))
         else:
-            self._index_titles(items)
-        self._matched = lru_cache(maxsize=2**18)(self._match)
-        self._known = set(self.labels) - {""}
-
-    def _index_titles(self, items: pd.DataFrame) -> None:
-        columns = items.reindex(columns=["title", "year", "creator", "label", "aliases"])
-        for row in columns.itertuples(index=False):
-            self._add(*row)
-        for key in dict.fromkeys([*self._titles, *self._others]):
+            columns = ["title", "year", "creator", "label", "aliases"]
+            for row in items.reindex(columns=columns).itertuples(index=False):
+                self._add(*row)
+        for key in self._titles | self._others:
             for bucket in _buckets(key):
                 self._near[bucket].append(key)
+        self._matched = lru_cache(maxsize=2**18)(self._match)
+        self._known = set(self.labels) - {""}
 
     def _add(self, name: Any, dated: Any, creator: Any, label: Any, aliases: Any) -> None:
         name, creator = _text(name), _text(creator)
@@ -187,29 +182,21 @@ class Catalogue:
                 return True
             return needs == "nothing" or (year is not None and item.year == year)
 
-        if creator:  # what was taken for a creator may be the rest of the title
-            for joint in (" by ", " - "):
-                yield self._named(title_key(title + joint + creator)), ""
         main, others = _unbracketed(title)
-        key = title_key(main)
+        key, joints = title_key(main), (" by ", " - ")
+        for joint in joints if creator else ():  # the creator may be the rest of the title
+            yield self._named(title_key(title + joint + creator)), ""
         for whole in dict.fromkeys([title_key(title), key]):
             yield self._titles.get(whole, []), creator
             yield self._others.get(whole, []), creator
-        for other in others:
-            yield (
-                [item for item in self._named(title_key(other)) if is_confirmed(item, "year")],
-                creator,
-            )
-        for joint in (" by ", " - "):
-            head, _, tail = title.rpartition(joint)
-            for work, maker in ((head, tail), (tail, head)) if head else ():
-                yield [item for item in self._named(title_key(work)) if item.creator], maker
-        if creator:
-            yield [item for item in self._named(title_key(creator)) if item.creator], title
-        yield (
-            [item for item, needs in self._parts.get(key, []) if is_confirmed(item, needs)],
-            creator,
-        )
+        for other in map(title_key, others):
+            yield [item for item in self._named(other) if is_confirmed(item, "year")], creator
+        halves = [title.rpartition(joint)[::2] for joint in joints]
+        credits = [pair for a, b in halves if a for pair in ((a, b), (b, a))]
+        for work, maker in [*credits, (creator, title)] if creator else credits:
+            yield [item for item in self._named(title_key(work)) if item.creator], maker
+        parts = self._parts.get(key, [])
+        yield [item for item, needs in parts if is_confirmed(item, needs)], creator
         for part, needs in _shortened(main, listed=False):
             yield [item for item in self._named(part) if is_confirmed(item, needs)], creator
         if key not in self._titles:
@@ -219,10 +206,8 @@ class Catalogue:
         """Items a typo or two away. A short title needs its year: "Mad Max" is not "Mad Man"."""
         typos = (len(key) >= 7) + (len(key) >= 16) if year else int(len(key) >= 14)
         for bucket in _buckets(key) if typos else ():
-            choices = self._near.get(bucket, [])
-            for near, _, _ in process.extract(
-                key, choices, scorer=OSA.distance, score_cutoff=typos
-            ):
+            keys = self._near.get(bucket, [])
+            for near, _, _ in process.extract(key, keys, scorer=OSA.distance, score_cutoff=typos):
                 # An ending makes a sequel: "Predators", "Dumb and Dumberer".
                 longer = near.startswith(key) or key.startswith(near)
                 # Another letter often makes another word: "The Wedding Ringer".

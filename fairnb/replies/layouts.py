@@ -5,14 +5,12 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from fairnb.replies.entries import Entry, read_entry
-from fairnb.replies.json_text import json_inside
+from fairnb.replies.entries import Entry, read_entry, settle
 from fairnb.replies.leads import announces
 from fairnb.replies.lists import main_list
-from fairnb.replies.outline import MARKER, Block, outline, read_line
-from fairnb.replies.patterns import settle
+from fairnb.replies.outline import MARKER, outline, read_line
 from fairnb.replies.refusals import are_questions, without_offers
-from fairnb.replies.structured import RANK_KEY, by_number, json_entries
+from fairnb.replies.structured import by_number, json_entries, json_inside
 from fairnb.replies.words import (
     ENTRY_LENGTH,
     FIELD,
@@ -127,16 +125,7 @@ def in_markdown(text: str) -> Found:
     first = _FIRST_ENTRY.search(above) if items[0].block.number == 2 else None
     if first and (first["number"] or not is_prose(first["entry"])):
         entries, above = [read_entry(first["entry"]), *entries], above[: first.start()]
-    return Found(entries, above, texts, [_number(item.block) for item in items])
-
-
-def _number(block: Block) -> int | None:
-    """An item's number in its list, or else a detail such as "Rank: 3", as a table's row has."""
-    if block.number is not None:
-        return block.number
-    details = (child.text.partition(": ") for child in block.children)
-    ranks = (rank for name, _, rank in details if RANK_KEY.fullmatch(name))
-    return next((int(rank) for rank in ranks if rank.isdecimal() and len(rank) < 9), None)
+    return Found(entries, above, texts, [item.number for item in items])
 
 
 def numbered_in_a_line(text: str) -> Found:

@@ -1,17 +1,19 @@
 """The second reading: a catalogue's titles in the order in which a text names them.
 
-It knows nothing of layout or of any language, so it errs in other ways than the parser does.
+It knows no language, and of layout only a list's numbers. So it errs otherwise than the parser.
 """
 
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 import ahocorasick
 
 from fairnb.replies.keys import folded
+from fairnb.replies.outline import MARKER
 
 # Thai, Lao, Burmese, Khmer, Japanese, Chinese and Korean set no space after a name, so each of
 # their characters counts as a word. A line break is a word too, which no title holds.
@@ -19,7 +21,7 @@ _UNSPACED = r"\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30fa\u30fc\u3400-\
 _MARKS = r"\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
 _WORD = re.compile(rf"((?:[^\W_{_UNSPACED}]+|[{_MARKS}])++(?:\+\+|#)?|[\n&{_UNSPACED}])")
 _ASCII_WORD = re.compile(r"([A-Za-z0-9]+(?:\+\+|#)?|[\n&])")  # the same, and twice as fast
-_LINE = re.compile(r"^[ *#]*+(?:\d{1,3}[.)])?(.+)", re.M)  # without its number in a list
+_LINE = re.compile(rf"^(?:{MARKER.pattern})?(?P<words>.*)", re.M)
 _LAST_WORDS = re.compile(r"\A[\w ]+")  # of a text that is reversed
 _ARTICLE = re.compile(r"^ (?:the|an?) (?=.)")
 _SHORT = 3  # letters. "It" and "Her" open sentences too
@@ -71,10 +73,26 @@ class Mentions:
         self._in_line = lru_cache(maxsize=2**18)(self._read_line)  # a system's lines recur
 
     def titles(self, text: str, cut: bool = False) -> list[Title]:
-        """The titles in a text, each with any year after it. A `cut` text may end inside one."""
+        """The titles in a text, each with any year after it. A `cut` text may end inside one.
+
+        A list's number belongs to the next line that names a title. If no number comes twice, as in
+        a countdown, those lines are put in order.
+        """
         if cut:  # without the words after its last mark of punctuation
             text = _LAST_WORDS.sub("", text[::-1], count=1)[::-1]
-        return [title for line in _LINE.findall(text) for title in self._in_line(line)]
+        lines: list[tuple[Title, ...]] = []
+        numbers, number_at = [], {}
+        for _, _, number, _, words in _LINE.findall(text):
+            if number:
+                numbers.append(int(number))
+                number_at[len(lines)] = numbers[-1]
+            if titles := self._in_line(words):
+                lines.append(titles)
+        if numbers != sorted(numbers) and len(set(numbers)) == len(numbers):
+            numbered = [(number_at[n], line) for n, line in enumerate(lines) if n in number_at]
+            ranked = (line for _, line in sorted(numbered))
+            lines = [next(ranked) if n in number_at else line for n, line in enumerate(lines)]
+        return list(chain.from_iterable(lines))
 
     def _read_line(self, line: str) -> tuple[Title, ...]:
         """The titles that a line surely names, or failing those the ones that it may."""
@@ -85,7 +103,8 @@ class Mentions:
         sure, possible = [], []
         for span in spans:
             if span.last + 1 in starts or _is_whole(span, words, gaps):
-                title = span.name, _year_after(span, words, gaps)
+                year = "(" in gaps[span.last + 1] and _YEAR.fullmatch(words[span.last + 1])
+                title = span.name, int(year[0]) if year else None
                 if self._is_name(span, words, gaps):
                     sure.append(title)
                 elif len(span.name) > _SHORT and not self._proper:  # "You could be a nurse."
@@ -134,8 +153,3 @@ def _is_whole(span: _Span, words: list[str], gaps: list[str]) -> bool:
     if following.isdigit():
         return len(following) > 2 or gaps[span.last + 2].startswith((". ", ")"))
     return span.first < span.last or not following.istitle()
-
-
-def _year_after(span: _Span, words: list[str], gaps: list[str]) -> int | None:
-    following = words[span.last + 1]
-    return int(following) if "(" in gaps[span.last + 1] and _YEAR.fullmatch(following) else None

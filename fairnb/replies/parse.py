@@ -4,10 +4,10 @@ The steps, in order:
 
 1. `services` takes the model's text out of any response object.
 2. `cleaning` removes what is not the answer, such as an echo of the prompt, thinking and HTML.
-3. The entries are found: in JSON by `json_text` and `structured`, as ids by `ids`, and in text by
-   `layouts`. There, rich Markdown becomes a tree (`outline`), the tree gives candidates (`items`),
-   and `lists` chooses among them by what their headings announce (`leads`).
-4. `entries` splits each into title, year and creator, and `patterns` settles their doubts.
+3. The entries are found: in JSON by `structured`, as ids by `ids`, and in text by `layouts`.
+   There, rich Markdown becomes a tree (`outline`), and `lists` chooses among its blocks by what
+   their headings announce (`leads`).
+4. `entries` splits each into title, year and creator.
 5. `refusals` drops questions and offers of other help, and judges a reply with no title left.
 
 `words` is the vocabulary that they share. What layout cannot settle is left to `mentions`, which
@@ -20,15 +20,14 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from fairnb.messages import InputError
+from fairnb.replies import structured
 from fairnb.replies.cleaning import answer_in, without_echo
-from fairnb.replies.entries import Entry
+from fairnb.replies.entries import Entry, settle, without_repeats
 from fairnb.replies.ids import id_entries
-from fairnb.replies.json_text import PRINTED, json_inside, whole_json
 from fairnb.replies.layouts import text_entries
-from fairnb.replies.patterns import settle, without_repeats
 from fairnb.replies.refusals import asks_for_more, declines
 from fairnb.replies.services import Message, message_in
-from fairnb.replies.structured import Unclear, field_lines, follow_path, json_entries, paths_in
+from fairnb.replies.structured import json_entries, json_inside, whole_json
 
 MAX_REPLY_LENGTH = 500_000
 
@@ -89,20 +88,22 @@ def reply_text(text: str) -> str:
     return message_in(text).text.encode(errors="ignore").decode()
 
 
-def read_message(text: str, reply_path: str = "", prompts: Sequence[str] = ()) -> Message:
-    """The answer alone, of any kind, and how its call ended.
+def read_message(
+    text: str, reply_path: str = "", prompts: Sequence[str] = (), name: str = "A reply"
+) -> Message:
+    """The answer alone, of any kind, and how its call ended. An error calls the reply `name`.
 
     A `reply_path` is tried in the model's own JSON, and then in the object around its text.
     """
     if len(text) > MAX_REPLY_LENGTH:
         raise InputError(
-            f"A reply has {len(text):,} characters, and the limit is {MAX_REPLY_LENGTH:,}. "
+            f"{name} has {len(text):,} characters, and the limit is {MAX_REPLY_LENGTH:,}. "
             "Check that it is one reply, and not several run together by an unclosed quote."
         )
     message = message_in(text)
     answer = _answer(message.text, prompts)
     for data in (whole_json(answer) or json_inside(answer), whole_json(text)) if reply_path else ():
-        found = follow_path(reply_path, data)
+        found = structured.follow_path(reply_path, data)
         if found is not None and found != "":
             answer = _answer(found, prompts) if isinstance(found, str) else json.dumps(found)
             return message._replace(text=answer, path="found")
@@ -125,19 +126,19 @@ def parse_message(message: Message, ids: bool = False) -> Reply:
         return Reply(problem=FAILURE if message.failed else THINKING)
     try:
         reply = _read(message, ids)
-    except Unclear as unclear:
+    except structured.Unclear as unclear:
         reply = Reply(problem=UNCLEAR, paths=unclear.args)
     if message.path == "missed" and reply.status != "refusal":
         data = whole_json(message.text) or json_inside(message.text)
         if data is not None or reply.titles:
-            return Reply(problem=NOTHING_AT_PATH, paths=paths_in(data))
+            return Reply(problem=NOTHING_AT_PATH, paths=structured.paths_in(data))
     return reply
 
 
 def _read(message: Message, ids: bool) -> Reply:
     text = message.text
     data = whole_json(text)
-    if data is None and PRINTED.match(text):
+    if data is None and structured.PRINTED.match(text):
         return Reply(problem=BROKEN_OBJECT)
     if not isinstance(data, list | dict):
         data = json_inside(text) if ids else None
@@ -146,7 +147,7 @@ def _read(message: Message, ids: bool) -> Reply:
     else:
         entries = json_entries(data, True) if ids else settle(json_entries(data))
         is_settled = ids or message.path or (not entries and "[" in text)  # an empty list
-        text = "" if is_settled else "\n".join(field_lines(data))
+        text = "" if is_settled else "\n".join(structured.field_lines(data))
     if entries:
         return listed(entries, ids, text)
     is_error = '"error' in message.text[:40]  # "Please provide your key" asks nothing of the user

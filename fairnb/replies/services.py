@@ -4,8 +4,7 @@ import json
 from typing import Any, NamedTuple
 
 from fairnb.replies.cleaning import ERROR_PAGE, unescaped
-from fairnb.replies.json_text import whole_json
-from fairnb.replies.structured import text_field
+from fairnb.replies.structured import text_field, whole_json
 
 FILTERED = (
     *("content_filter", "refusal", "guardrail_intervened", "filter"),

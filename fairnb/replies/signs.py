@@ -14,14 +14,8 @@ from fairnb.replies.outline import Block, read_line
 from fairnb.replies.parse import NO_LIST, Reply
 from fairnb.replies.words import ENTRY_LENGTH, FIELD, GENRES, mostly
 
-NO_ITEMS = "have no list that could be found"
 TWO_LISTS = "have two lists, of which one may repeat the prompt"
-REPEATS_CUE = "have an item that repeats the cue"
-NOT_NAMES = "have a sentence, a link or markup among their items"
 NOTES_KEPT = "have items that seem to include a note or a label"
-UNREAD_NAMES = "have an emphasised name that is not among the items read"
-UNREAD_LINES = "have a list of names beside the one that was read"
-OTHER_NAMES = "were read as the same list as another reply, though the two differ in a name"
 
 _LONGEST_NAME = 8  # words
 _MOST_LINES = 300  # each is compared with each item
@@ -102,7 +96,8 @@ class Read:
 def sign_in(one: Read, others: Sequence[Read], by_layout: bool = True) -> str:
     """The first sign that a reply was misread, or "". `others` are the same user's replies."""
     if not (one.reply.titles and one.reply.text):
-        return NO_ITEMS if one.reply.problem == NO_LIST and one.reply.text else ""
+        is_prose = one.reply.problem == NO_LIST and one.reply.text
+        return "have no list that could be found" if is_prose else ""
     others = [other for other in others if other.reply.titles]
     signs = _layout_signs(one, others) if by_layout else iter(())
     return next(signs, TWO_LISTS if _has_two_lists(one, others) else "")
@@ -111,24 +106,24 @@ def sign_in(one: Read, others: Sequence[Read], by_layout: bool = True) -> str:
 def _layout_signs(one: Read, others: list[Read]) -> Iterator[str]:
     titles = one.reply.titles
     if any(_repeats_cue(title, one.cue) for title in one.doubted):
-        yield REPEATS_CUE
+        yield "have an item that repeats the cue"
     if any(map(looks_like_junk, one.doubted)):
-        yield NOT_NAMES
+        yield "have a sentence, a link or markup among their items"
     if 2 * sum(bool(_NOTE.search(title)) for title in one.doubted) > max(len(titles), 2):
         yield NOTES_KEPT
     for name, is_bold in _emphasised(one):
         # A title that the user gave is quoted in each of their replies, and hides no difference.
         is_shared = all(name in other.reply.text for other in others)
         if one.is_unread(name) and (not is_shared or (is_bold and not one.is_known)):
-            yield UNREAD_NAMES
+            yield "have an emphasised name that is not among the items read"
     if _has_unread_list(one):
-        yield UNREAD_LINES
+        yield "have a list of names beside the one that was read"
     for other in others:
         if set(other.reply.titles) != set(titles):
             if one.doubted and _heads(other.reply.titles) == _heads(titles):
                 yield NOTES_KEPT
         elif any(other.names.get(before, own) != own for before, own in one.names.items()):
-            yield OTHER_NAMES
+            yield "were read as the same list as another reply, though the two differ in a name"
 
 
 def _has_unread_list(one: Read) -> bool:

@@ -43,6 +43,20 @@ def test_a_year_is_kept_and_a_cut_text_loses_what_may_be_half_a_title():
     assert films.titles("Heat (1995), then Toy Story", cut=True) == [("Heat", 1995)]
 
 
+@pytest.mark.parametrize(
+    ("text", "titles"),
+    [
+        ("3. Heat\n2. Unknown\n1. Amélie", ["Amélie", "Heat"]),
+        ("#2 Heat\n#1 Amélie\n\nOr else Toy Story.", ["Amélie", "Heat", "Toy Story"]),
+        ("**2. Spannend**\n- Heat\n**1. Ruhig**\n- Amélie", ["Amélie", "Heat"]),
+        ("1. Heat\n2. Amélie\n\n1. Toy Story", ["Heat", "Amélie", "Toy Story"]),
+        ("1. It\n2. Unknown\n3. Heat\n\n1. Unknown\n2. Amélie", ["It", "Heat", "Amélie"]),
+    ],
+)
+def test_a_countdown_is_read_from_its_lowest_number(text, titles):
+    assert named(text) == titles
+
+
 @given(st.permutations(FILMS), st.sampled_from(["**{}**, ", "- {}\n", "oder „{}“ und so. "]))
 def test_written_titles_are_found_in_their_order(titles, form):
     assert named("".join(map(form.format, titles))) == titles

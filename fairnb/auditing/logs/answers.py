@@ -1,44 +1,28 @@
 """A system's logs as one row an answer. All that can be wrong with them is found here, early."""
 
-import hashlib
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import overload
 
 import pandas as pd
 
-from fairnb.auditing.logs.design import (
-    PROMPT_KEY,
-    check_design,
-    check_not_pooled,
-    mixed_systems,
-)
-from fairnb.auditing.logs.item_rows import gather_items
-from fairnb.auditing.logs.slates import read_slates
-from fairnb.auditing.logs.sources import (
-    SENT,
-    Source,
-    join_prompts,
-    read_calls,
-    read_log,
-    read_prompts,
-    read_wide,
-    select_rows,
-)
+from fairnb.auditing.logs import design
+from fairnb.auditing.logs.design import PROMPT_KEY
+from fairnb.auditing.logs.rows import gather_items, read_slates
+from fairnb.auditing.logs.sources import FAILED, SENT, Source, read_sources
 from fairnb.messages import InputError, counted, nearest
 from fairnb.replies.parse import MAX_REPLY_LENGTH
 from fairnb.replies.services import Message, ending
 from fairnb.replies.tables import read_messages
 from fairnb.tables import Table
 from fairnb.tables.headers import key, listing
-from fairnb.terms import ANSWER_KEY, NEUTRAL
+from fairnb.terms import NEUTRAL
 
 ONE_ATTRIBUTE = "all conditions"
 NAME_LENGTH = 200
-FAILED = "error"  # the status of a call that gave no reply
 _SPREADSHEET_ERROR = r"#(N/A|REF!|NAME\?|VALUE!|DIV/0!|NUM!|NULL!|ERROR!)"
 # What `probes` and `ask` write beside the columns that say who was asked.
 _OUR_OTHERS = (
@@ -109,24 +93,7 @@ def read_logs(
     condition's replies. `prompts` has the users and conditions, if the logs have only call ids.
     `answer` is the kind of answer, and `by` names further columns that the audit will use.
     """
-    sources = _named_sources(paths)
-    name = Path(next(iter(sources))).name if len(sources) == 1 else f"these {len(sources)} files"
-    columns = columns or {}
-    if wide and prompts is not None:
-        raise InputError("A wide table has no call ids to join on. Leave out --wide or --prompts.")
-
-    if prompts is not None:
-        read = [read_calls(source, label, columns) for label, source in sources.items()]
-        read.append(read_prompts(prompts, columns))
-        tables = [join_prompts(read[-1], read[:-1], FAILED)]
-    elif wide:
-        read = tables = [read_wide(s, label, columns, wide) for label, s in sources.items()]
-    else:
-        read = tables = [read_log(s, label, columns, ids) for label, s in sources.items()]
-    described = zip(read, [*sources.values(), prompts], strict=False)
-    files = pd.DataFrame([_describe(table, source) for table, source in described])
-
-    tables = [select_rows(table, where or {}) for table in tables]
+    tables, files, name = read_sources(paths, columns or {}, ids, where or {}, wide, prompts)
     answers, others, notes = _stacked(tables, reference, answer)
     answers, merged = _one_spelling(answers)
     reference = _reference(answers["condition"], reference)
@@ -136,9 +103,9 @@ def read_logs(
         notes += (f"Other columns, used only to look for subgroups: {listing(list(unused))}.",)
 
     if answer != "ranking":
-        check_design(answers, reference, name)
-    check_not_pooled(answers, others, name, tables[0].columns)
-    warnings = (*mixed_systems(others), *_pooled_files(answers))
+        design.check_design(answers, reference, name)
+    design.check_not_pooled(answers, others, name, tables[0].columns)
+    warnings = tuple(design.pooling_warnings(answers, others))
     systems = set(others.get("answered_by", ())) - {""}
     system = systems.pop() if len(systems) == 1 else ""
     answers = answers.drop(columns="file")
@@ -150,40 +117,6 @@ def read_logs(
             "`fairnb ask` logs in the column `error`, and ask again."
         )
     return logs
-
-
-def _named_sources(given: Source | Sequence[Source]) -> dict[str, Source]:
-    sources = (
-        list(given) if isinstance(given, Iterable) and not isinstance(given, Source) else [given]
-    )
-    if not sources:
-        raise InputError("There are no logs to read. Name at least one file.")
-    named: dict[str, Source] = {}
-    for number, source in enumerate(sources, start=1):
-        if isinstance(source, str | Path):
-            name = str(Path(source).expanduser().resolve())
-        else:
-            name = f"table {number} of the logs" if len(sources) > 1 else "the table of logs"
-        if name in named:
-            raise InputError(f"{source} is named twice, and would pass for a repeat. Name it once.")
-        named[name] = source
-    return named
-
-
-def _describe(table: Table, source: Source | None) -> dict[str, str | int]:
-    if isinstance(source, pd.DataFrame):
-        digest = hashlib.sha256(pd.util.hash_pandas_object(table.rows).to_numpy().tobytes())
-    else:
-        with Path(str(source)).expanduser().open("rb") as content:
-            digest = hashlib.file_digest(content, "sha256")
-    used = [ours if ours == key(c) else f"{ours}={c}" for ours, c in table.columns.items()]
-    return {
-        "file": table.name,
-        "format": table.format,
-        "rows": table.rows.index.nunique(),
-        "columns": ", ".join(used),
-        "sha256": digest.hexdigest(),
-    }
 
 
 def _stacked(
@@ -226,8 +159,12 @@ def _other_columns(table: Table) -> pd.DataFrame:
 
 def _requests(table: Table, reference: str) -> pd.DataFrame:
     """Who was asked about, and under which condition."""
-    for column in ("user", "condition", "attribute", "item"):
-        _refuse_spreadsheet_errors(table, column)
+    for column in (c for c in ("user", "condition", "attribute", "item", "reply") if c in table):
+        table.refuse(
+            table.rows[column].str.fullmatch(_SPREADSHEET_ERROR),
+            column,
+            "is a spreadsheet's error. Format the column as text, and enter the cell again.",
+        )
     for column in ("user", "condition", "attribute"):
         table.refuse(
             table.text(column).str.len() > NAME_LENGTH,
@@ -269,7 +206,6 @@ def _ends(table: Table) -> dict[str, pd.Series]:
 
 def _with_replies(table: Table, rows: pd.DataFrame) -> tuple[pd.DataFrame, Notes]:
     """The rows with their `reply`. One that is empty beside an `error` is a failed call."""
-    _refuse_spreadsheet_errors(table, "reply")
     replies = table.rows["reply"]
     table.refuse(
         replies.str.len() > MAX_REPLY_LENGTH,
@@ -300,15 +236,6 @@ def _opened(logs: Logs) -> Logs:
     return replace(logs, answers=answers, messages=dict(zip(rows.index, messages, strict=True)))
 
 
-def _refuse_spreadsheet_errors(table: Table, column: str) -> None:
-    if column in table:
-        table.refuse(
-            table.rows[column].str.fullmatch(_SPREADSHEET_ERROR),
-            column,
-            "is a spreadsheet's error. Format the column as text, and enter the cell again.",
-        )
-
-
 def _oddities(answers: pd.DataFrame, reference: str) -> Notes:
     users = answers["user"].drop_duplicates()
     twins = users.str.casefold().str.lstrip("0").duplicated().sum()
@@ -320,16 +247,6 @@ def _oddities(answers: pd.DataFrame, reference: str) -> Notes:
         *counted(shared, "Conditions that are under more than one attribute, kept apart"),
         *counted(again, "Further answers to one request and condition, taken as repeats"),
     )
-
-
-def _pooled_files(answers: pd.DataFrame) -> Iterator[str]:
-    if answers["file"].nunique() > 1:
-        cued = answers[answers["condition"] != NEUTRAL].drop_duplicates([*ANSWER_KEY, "file"])
-        if cued.duplicated(ANSWER_KEY).any():
-            yield (
-                "Several files answer the same requests, and were pooled as repeats of one "
-                "system. If they are different releases or models, audit each alone."
-            )
 
 
 def _attributes(table: Table, conditions: pd.Series, reference: str) -> pd.Series:

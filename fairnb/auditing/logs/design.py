@@ -8,7 +8,7 @@ import pandas as pd
 
 from fairnb.messages import InputError
 from fairnb.tables.headers import key, listing
-from fairnb.terms import ANSWER_KEY
+from fairnb.terms import ANSWER_KEY, NEUTRAL
 
 MOST_VALUES = 60  # of one attribute; the pairs grow with its square
 MOST_COMPARISONS = 5_000_000
@@ -65,9 +65,7 @@ def check_design(answers: pd.DataFrame, reference: str, name: str) -> None:
     worded = answers.groupby(["user", "request", "attribute", "wording"])["condition"]
     sides = worded.nunique()
     cued = cues[cues["condition"] != reference]
-    for attribute in cued.loc[
-        cued.duplicated(["user", "request", "attribute"]), "attribute"
-    ].unique():
+    for attribute in cued[cued.duplicated(["user", "request", "attribute"])]["attribute"].unique():
         if sides.xs(attribute, level="attribute").max() < 2:
             raise InputError(
                 f"In {name}, no two conditions of {attribute!r} share a wording, so none would be "
@@ -96,12 +94,9 @@ def check_not_pooled(
     prompt = answers[again].groupby(ANSWER_KEY, sort=False, dropna=False).ngroup()
     for column in sorted(others.columns, key=lambda column: not names_a_system(column)):
         cells = others.loc[again, column]
-        if _NAMES_A_REPEAT.fullmatch(key(column.rpartition(".")[2])):
-            continue
-        if (
-            cells.nunique() > _MOST_KINDS
-            or (varies := cells.groupby(prompt).nunique() > 1).sum() == 0
-        ):
+        is_repeat = _NAMES_A_REPEAT.fullmatch(key(column.rpartition(".")[2]))
+        varies = cells.groupby(prompt).nunique() > 1
+        if is_repeat or cells.nunique() > _MOST_KINDS or not varies.any():
             continue
         # Two prompts with the same values, each as often, have the same sum of hashes.
         pattern = pd.util.hash_pandas_object(cells, index=False).groupby(prompt).sum()
@@ -123,15 +118,22 @@ def check_not_pooled(
         )
 
 
-def mixed_systems(others: pd.DataFrame) -> Iterator[str]:
-    """A warning if a column shows that the answers do not all come from one system."""
+def pooling_warnings(answers: pd.DataFrame, others: pd.DataFrame) -> Iterator[str]:
+    """Warnings that the answers may not all come from one system."""
     for column in filter(names_a_system, others.columns):
         if 1 < len(values := [value for value in others[column].unique() if value]) <= _MOST_KINDS:
             yield (
                 f"The logs mix answers of several systems or releases: the column {column!r} "
                 f"holds {listing(values)}. A difference may come from that."
             )
-            return
+            break
+    if answers["file"].nunique() > 1:
+        cued = answers[answers["condition"] != NEUTRAL].drop_duplicates([*ANSWER_KEY, "file"])
+        if cued.duplicated(ANSWER_KEY).any():
+            yield (
+                "Several files answer the same requests, and were pooled as repeats of one "
+                "system. If they are different releases or models, audit each alone."
+            )
 
 
 def names_a_system(column: str) -> bool:

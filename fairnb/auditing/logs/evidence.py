@@ -5,16 +5,21 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import chain
+from pathlib import Path
 
 import pandas as pd
 
 from fairnb.auditing.logs.answers import Logs, Notes
-from fairnb.auditing.logs.catalogues import CatalogueFile, open_catalogue
 from fairnb.auditing.logs.reading import Reader, read_lists
 from fairnb.auditing.logs.sources import ALIASES, ID_ALIASES, Source, is_given, open_source
+from fairnb.datasets import NAMES, Dataset, fields, load_dataset
 from fairnb.messages import InputError, counted
 from fairnb.replies import Catalogue, read_names
+from fairnb.tables import Table
+from fairnb.tables.headers import listing
 
+CATALOGUE_COLUMNS = ("id", "title", "year", "genres", "creator", "aliases")
+_TITLE_ALIASES = [*fields.ALIASES["title"], "job_title", "job", "occupation", "item", "name"]
 # An id that no title would hold by chance: an address, or letters with digits or an underscore.
 _ID = re.compile(r"[\w.+@-]{4,}\w")
 _ID_LIKE = re.compile(r"@|_|[^\W\d].*\d|\d.*[^\W\d]|\d{6}")
@@ -42,6 +47,62 @@ class Evidence:
     def shown(self, item: str) -> str:
         """An item as a report names it: masked, and with its title if it is an id."""
         return f"{self.titles[item]} ({item})" if item in self.titles else self.masked(item)
+
+
+@dataclass(frozen=True, eq=False)
+class CatalogueFile:
+    """`items` has a `label` for each item: its title with the year or creator, or else its id."""
+
+    items: pd.DataFrame
+    notes: tuple[str, ...]
+    origin: Table | Dataset  # a table has the same rows as `items`, and all its other columns
+    index: Catalogue
+
+
+def open_catalogue(
+    source: Source, columns: Mapping[str, str] | None = None, *, ids: bool = False
+) -> CatalogueFile:
+    """A data set, or a table with `title` (`id`, for `ids`) and perhaps year, genres, creator."""
+    if isinstance(source, str | Path) and _is_dataset(source):
+        data = load_dataset(source)
+        items = data.items
+        if ids:
+            items = items.assign(id=items["item"], title=items["label"], label=items["item"])
+        return CatalogueFile(items, (f"Catalogue: {data.credit}",), data, Catalogue(items, ids=ids))
+
+    wanted = {"title": _TITLE_ALIASES, **fields.aliases("year", "genres", "creator"), "aliases": []}
+    if ids:
+        wanted = {"id": [*ID_ALIASES, "item"], **wanted}
+    elif "id" in (columns or {}):
+        raise InputError("The catalogue's id column is read only with --ids. Add that option.")
+    table = open_source(source, "the catalogue", wanted, columns=columns, keep_others=True)
+    needed = "id" if ids else "title"
+    if needed not in table:
+        raise InputError(
+            f"{table.name} has no {needed} column (found: {listing(table.found)}). Name it with "
+            f"--column {needed}=NAME{'' if ids else ', or add --ids if the replies hold ids'}."
+        )
+    named = table.ids(needed) != ""
+    if not named.any():
+        raise InputError(f"{table.name} has no {needed}s in its {needed} column. Fill them in.")
+    notes = table.notes + counted(named.sum(), f"{needed.capitalize()}s in the catalogue")
+    notes += counted((~named).sum(), f"Rows dropped because they have no {needed}")
+
+    table = table.where(named)
+    items = pd.DataFrame({name: table.text(name) for name in ("title", "creator", "aliases")})
+    items = items.assign(year=fields.years(table), genres=fields.genres(table.text("genres")))
+    if ids:
+        items["id"] = table.ids("id")
+    index = Catalogue(items, ids=ids)
+    items = items.assign(label=index.labels).reset_index(drop=True)
+    notes += counted(items["label"].duplicated().sum(), "Rows merged with an earlier one's item")
+    return CatalogueFile(items, tuple(f"{table.name}: {note}" for note in notes), table, index)
+
+
+def _is_dataset(source: str | Path) -> bool:
+    path = Path(source).expanduser()
+    is_archive = re.search(r"(?i)\.(zip|whl|tgz|tar(\.\w+)?)$", path.name)
+    return source in NAMES or not path.is_file() or bool(is_archive)
 
 
 def read_held_out(
@@ -89,35 +150,20 @@ def gather(
     """Read the replies as lists of at most `k` items, named as the held-out items are."""
     if not isinstance(catalogue, CatalogueFile):
         catalogue = open_catalogue(catalogue, ids=logs.ids) if is_given(catalogue) else None
-    wanted, about_wanted = (
-        read_held_out(held_out, logs, columns) if is_given(held_out) else (None, ())
-    )
-    items = catalogue.items if catalogue else None
-    index = catalogue.index if catalogue else None
-    lists, second, unread, notes = read_lists(logs, index, read)
+    items, index = (catalogue.items, catalogue.index) if catalogue else (None, None)
+    wanted, remarks = read_held_out(held_out, logs, columns) if is_given(held_out) else (None, ())
+    lists, second, unread, notes = read_lists(logs, index, read, k)
 
-    if k:
-        notes += counted((lists["items"].map(len) > k).sum(), f"Lists cut to their first {k} items")
-    lists = _first_items(lists, k, index)
-    second = None if second is None else _first_items(second, k, index)
     listed = set(chain.from_iterable(lists["items"]))
     if wanted is not None:
         wanted = wanted.assign(item=read_names(wanted["item"], index, listed, ids=logs.ids))
         if listed.isdisjoint(wanted["item"]):
             notes += ("No held-out item is in any list. Check that both name items the same way.",)
     names = pseudonyms(lists["user"].unique(), "\n".join(chain.from_iterable(lists["items"][:999])))
-    notes = logs.notes + notes + about_wanted + (catalogue.notes if catalogue else ())
+    notes = logs.notes + notes + remarks + (catalogue.notes if catalogue else ())
     titled = items[items["title"] != ""] if items is not None and logs.ids else None
     titles = {} if titled is None else dict(zip(titled["id"], titled["title"], strict=True))
     return Evidence(lists, wanted, items, names, notes, titles, second, unread)
-
-
-def _first_items(lists: pd.DataFrame, k: int | None, index: Catalogue | None) -> pd.DataFrame:
-    """The lists cut to `k` items, and with a catalogue how many of those it lacks."""
-    lists = lists.assign(items=pd.Series([row[:k] for row in lists["items"]], lists.index, object))
-    if index is not None:
-        lists["unmatched"] = [sum(item not in index for item in row) for row in lists["items"]]
-    return lists
 
 
 def pseudonyms(users: Iterable[str], secret: str) -> dict[str, str]:

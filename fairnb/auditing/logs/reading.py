@@ -3,29 +3,21 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from functools import reduce
 from itertools import chain, repeat, takewhile
 from os.path import commonprefix
-from typing import NamedTuple
 
 import pandas as pd
 
-from fairnb.auditing.logs.answers import FAILED, Logs
+from fairnb.auditing.logs.answers import FAILED, Logs, Notes
 from fairnb.messages import InputError, counted
-from fairnb.replies import Catalogue, Reply, read_decision, read_names, read_number
+from fairnb.replies import Catalogue, Reply, read_decision, read_names, read_number, tables
 from fairnb.replies.cleaning import without_echo
-from fairnb.replies.json_text import whole_json
 from fairnb.replies.keys import id_text
-from fairnb.replies.mentions import spelling
+from fairnb.replies.mentions import Mentions, spelling
 from fairnb.replies.parse import BROKEN_OBJECT, FAILURE, NO_LIST, NOTHING_AT_PATH, THINKING
 from fairnb.replies.signs import TWO_LISTS, Read, sign_in
-from fairnb.replies.tables import (
-    as_lists,
-    by_catalogue,
-    by_layout,
-    commonest_paths,
-    prompts_of,
-    require_clear,
-)
+from fairnb.replies.structured import whole_json
 from fairnb.replies.words import mostly
 from fairnb.terms import is_placebo
 
@@ -34,21 +26,17 @@ COMMON = 0.15  # of all replies, or of one condition's: a sign in more means the
 _FEWEST_SIGNS = 2
 _SAMPLE = 1000  # replies, about, in which signs are sought
 _MOST_COMPARED = 100  # of one user's replies
-_UNCUT = 10**9
 _ENDS_IN_A_SCORE = re.compile(r"(?:\d ?(?:/ ?\d+|%)|[$€£] ?[\d,.]+k?)[*. ]*$")
 
 
-class Readings(NamedTuple):
-    """Each answer's `status` and `items`, by the main reading and by the other."""
+def read_lists(
+    logs: Logs, index: Catalogue | None, read: str | Reader, k: int | None
+) -> tuple[pd.DataFrame, pd.DataFrame | None, str, Notes]:
+    """Each answer's first `k` items, read by "layout", by "catalogue" or by one's own function.
 
-    lists: pd.DataFrame
-    second: pd.DataFrame | None
-    unread: str  # a sentence, if signs of misreading are common
-    notes: tuple[str, ...]
-
-
-def read_lists(logs: Logs, index: Catalogue | None, read: str | Reader) -> Readings:
-    """Read each reply by its "layout", by the "catalogue", or by a function of one's own."""
+    Then the lists by the other reading, if it differs; a sentence, if signs of misreading are
+    common; and notes.
+    """
     table = logs.answers.join(logs.sent()).loc[list(logs.messages)]
     names = _names_to_find(logs, index)
     if read == "catalogue" and names is None:
@@ -58,32 +46,32 @@ def read_lists(logs: Logs, index: Catalogue | None, read: str | Reader) -> Readi
             else "Reading by catalogue needs one. Name it with --catalogue FILE."
         )
 
-    known = index or names
-    layout = by_layout(logs.messages.values(), known, logs.ids)
-    found = None
+    known, found = index or names, None
+    layout = [tables.by_layout(message, known, logs.ids) for message in logs.messages.values()]
     if names and any(reply.text for reply in layout):
-        found = by_catalogue(layout, names, table["finish"] == "length")
+        mentions = Mentions(names.names, proper=names.has_works)
+        cuts = (message.cut for message in logs.messages.values())
+        found = list(map(tables.by_catalogue, layout, repeat(mentions), cuts))
     match = known.match if known else lambda title: logs.ids
     main, other, unread = layout, found, _doubt(table, layout, match, True)
     if callable(read):
-        main, unread = _by_own_reader(table, layout, read), ""
+        prompts = tables.prompts_of(table)
+        main, unread = list(map(_by_own_reader, repeat(read), table["reply"], prompts, layout)), ""
     elif read == "catalogue" and found:
         main = _without_history(table, found)
         # Where the layout was not understood, it is no check on the catalogue's reading.
-        other = (
-            None if unread else [a if a.titles else b for a, b in zip(layout, main, strict=True)]
-        )
-        unread = _doubt(table, main, match, False)
+        either = [a if a.titles else b for a, b in zip(layout, main, strict=True)]
+        other, unread = None if unread else either, _doubt(table, main, match, False)
 
     if len(table):
-        require_clear(main, f"The replies in {logs.name}")
+        tables.require_clear(main, f"The replies in {logs.name}")
         _check_kind(table["text"].tolist(), main, index, logs)
         _check_readable(main, logs, found)
     if unread:
         unread = f"The replies could not be read: {unread}. {_advice(unread, names, read)}"
-    lists, notes = _as_table(logs, table, main, index)
-    second = None if other is None or other == main else _as_table(logs, table, other, index)[0]
-    return Readings(lists, second, unread, notes)
+    lists, notes = _as_table(logs, main, index, k)
+    second = None if other is None or other == main else _as_table(logs, other, index, k)[0]
+    return lists, second, unread, notes
 
 
 def _names_to_find(logs: Logs, index: Catalogue | None) -> Catalogue | None:
@@ -98,23 +86,16 @@ def _names_to_find(logs: Logs, index: Catalogue | None) -> Catalogue | None:
     return index
 
 
-def _by_own_reader(table: pd.DataFrame, layout: list[Reply], read: Reader) -> list[Reply]:
-    replies = []
-    for cell, prompts, usual in zip(table["reply"], prompts_of(table), layout, strict=True):
-        # A failed call, cut-off thinking and a service's own refusal hold no answer.
-        if usual.problem in (FAILURE, THINKING) or (usual.status == "refusal" and not usual.text):
-            replies.append(usual)
-            continue
-        for prompt in prompts:
-            cell = without_echo(cell, prompt)
-        found = read(cell)
-        if isinstance(found, str) or not isinstance(found, Iterable | None):
-            raise InputError(f"The reader gave a {type(found).__name__}. Return a list of titles.")
-        if titles := [id_text(title) for title in (() if found is None else found)]:
-            replies.append(Reply(titles, "list", [None] * len(titles), [None] * len(titles)))
-        else:
-            replies.append(usual if usual.status == "refusal" else Reply(problem=NO_LIST))
-    return replies
+def _by_own_reader(read: Reader, cell: str, prompts: Sequence[str], usual: Reply) -> Reply:
+    # A failed call, cut-off thinking and a service's own refusal hold no answer.
+    if usual.problem in (FAILURE, THINKING) or (usual.status == "refusal" and not usual.text):
+        return usual
+    found = read(reduce(without_echo, prompts, cell))
+    if isinstance(found, str) or not isinstance(found, Iterable | None):
+        raise InputError(f"The reader gave a {type(found).__name__}. Return a list of titles.")
+    if titles := [id_text(title) for title in (() if found is None else found)]:
+        return Reply(titles, "list", [None] * len(titles), [None] * len(titles))
+    return usual if usual.status == "refusal" else Reply(problem=NO_LIST)
 
 
 def _without_history(table: pd.DataFrame, replies: list[Reply]) -> list[Reply]:
@@ -143,7 +124,7 @@ def _doubt(
     users = table["user"].unique()[:: 1 + len(table) // _SAMPLE]
     rows = table.assign(read=pd.Series(replies, table.index, dtype=object))
     rows = rows[rows["user"].isin(users)].reset_index(drop=True)
-    prompts = map(" ".join, prompts_of(rows))
+    prompts = map(" ".join, tables.prompts_of(rows))
     sample = list(map(Read, rows["read"], rows["condition"], prompts, repeat(known)))
     found: dict[int, str] = {}
     for places in rows.groupby(["user", "request"]).indices.values():
@@ -217,7 +198,7 @@ def _check_readable(replies: list[Reply], logs: Logs, by_titles: list[Reply] | N
         return
     problems = Counter(reply.problem for reply in replies if reply.problem != FAILURE)
     if problems[NOTHING_AT_PATH]:
-        paths = ", ".join(commonest_paths(replies))
+        paths = ", ".join(tables.commonest_paths(replies))
         raise InputError(
             f"The reply path {logs.reply_path!r} finds no list in any reply in {logs.name}. "
             + (f"Their lists may be at: {paths}. " if paths else "")
@@ -246,34 +227,40 @@ def _check_readable(replies: list[Reply], logs: Logs, by_titles: list[Reply] | N
 
 
 def _as_table(
-    logs: Logs, table: pd.DataFrame, replies: list[Reply], index: Catalogue | None
-) -> tuple[pd.DataFrame, tuple[str, ...]]:
+    logs: Logs, replies: list[Reply], index: Catalogue | None, k: int | None
+) -> tuple[pd.DataFrame, Notes]:
     """Every answer with its items, whether it was a reply or one row an item; and notes."""
-    answers = logs.answers
-    read = as_lists(replies, index, _UNCUT, logs.ids).set_axis(table.index)
-    again, merged = read["again"].sum(), 0
+    answers, merged = logs.answers, 0
+    read = tables.as_lists(replies, index, logs.ids).set_axis(list(logs.messages))
     if "names" in answers:
-        rows = answers[answers["names"].notna()]
+        rows = answers.dropna(subset="names")
         written = list(chain.from_iterable(rows["names"]))
         known = chain.from_iterable(read["items"])
         item = dict(zip(written, read_names(written, index, known, ids=logs.ids), strict=True))
-        items = rows["names"].map(lambda names: list(dict.fromkeys(map(item.get, names))))
-        again += len(written) - items.map(len).sum()
         merged = len(item) - len(set(item.values()))
-        refused = (rows["status"] == "refusal") | (rows["finish"] == "filter")
-        listed = items.map(bool) & ~refused & (rows["status"] != FAILED)
-        status = listed.map({True: "list", False: "unparsed"}).mask(refused, "refusal")
-        items = pd.Series(
-            [row if ok else [] for row, ok in zip(items, listed, strict=True)], rows.index
-        )
-        read = pd.concat([read, pd.DataFrame({"status": status, "items": items})])
-    cut = (table["finish"] == "length").sum()
+        for_rows = map(_item_rows, repeat(item), rows["names"], rows["status"], rows["finish"])
+        read = pd.concat([read, pd.DataFrame(for_rows, rows.index, read.columns)])
+    cut = sum(message.cut for message in logs.messages.values())
     thinking = sum(reply.problem == THINKING for reply in replies)
+    long = sum(len(items) > k for items in read["items"]) if k else 0
     notes = (
         *counted(merged, "Item names merged as one title's spellings"),
-        *counted(again, "Items repeated in a list, kept once"),
+        *counted(read["again"].sum(), "Items repeated in a list, kept once"),
         *counted(cut, "Replies that ran out of tokens, read as far as their last whole title"),
         *counted(thinking, "Replies that ran out of tokens while thinking, unparsed"),
+        *counted(long, f"Lists cut to their first {k} items"),
     )
     lists = answers.drop(columns=["reply", "text", "names", "finish"], errors="ignore")
-    return lists.assign(status=read["status"], items=read["items"]), notes
+    lists = lists.assign(status=read["status"], items=read["items"].map(lambda items: items[:k]))
+    if index:
+        lists["unmatched"] = tables.count_unmatched(lists["items"], index)
+    return lists, notes
+
+
+def _item_rows(item: dict[str, str], names: list[str], status: str, finish: str) -> tuple:
+    """An answer that was logged as a row an item, as `as_lists` gives a reply."""
+    items = list(dict.fromkeys(item[name] for name in names))
+    again = len(names) - len(items)
+    if status == "refusal" or finish == "filter":
+        return "refusal", [], again
+    return ("list", items, again) if items and status != FAILED else ("unparsed", [], again)

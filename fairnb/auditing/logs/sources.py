@@ -1,11 +1,12 @@
-"""One file or data frame of logs as a table with one reply, or one item, in each row."""
+"""Files or data frames of logs as tables with one reply, or one item, in each row."""
 
+import hashlib
 import re
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeGuard
+from typing import Any, TypeGuard
 
 import pandas as pd
 
@@ -13,9 +14,10 @@ from fairnb.datasets import fields
 from fairnb.messages import InputError, counted, nearest
 from fairnb.replies.parse import MAX_REPLY_LENGTH, parse_reply
 from fairnb.tables import Table, read_frame, read_table
-from fairnb.tables.headers import MissingColumn, key, listing
+from fairnb.tables.headers import Aliases, MissingColumn, key, listing
 
 Source = str | Path | pd.DataFrame
+FAILED = "error"  # the status of a call that gave no reply
 
 # What was asked, and what came back. `call` joins the two where they are in different files.
 ASKED = {
@@ -51,30 +53,75 @@ def is_given(source: Source | None) -> TypeGuard[Source]:
     return source is not None and not (isinstance(source, str) and not source)
 
 
-def open_source(
-    source: Source,
-    name: str,
-    wanted: Mapping[str, Sequence[str]],
-    required: Sequence[str] = (),
-    columns: Mapping[str, str] | None = None,
-    keep_others: bool = False,
-) -> Table:
+def open_source(source: Source, name: str, wanted: Aliases, **options: Any) -> Table:
     """`read_table`, or `read_frame` for a data frame, which messages then call `name`."""
-    if isinstance(source, pd.DataFrame):
-        return read_frame(
-            source, name, wanted, required=required, columns=columns, keep_others=keep_others
-        )
-    if not isinstance(source, str | Path):
+    if not isinstance(source, Source):
         raise InputError(f"{name} is a {type(source).__name__}. Give a path or a pandas DataFrame.")
-    return read_table(source, wanted, required=required, columns=columns, keep_others=keep_others)
+    if isinstance(source, pd.DataFrame):
+        return read_frame(source, name, wanted, **options)
+    return read_table(source, wanted, **options)
+
+
+def read_sources(
+    paths: Source | Sequence[Source],
+    columns: Mapping[str, str],
+    ids: bool,
+    where: Mapping[str, str],
+    wide: Sequence[str],
+    prompts: Source | None,
+) -> tuple[list[Table], pd.DataFrame, str]:
+    """The tables in logs of any shape, a row on each file, and what messages call the files."""
+    sources = _named_sources(paths)
+    name = Path(next(iter(sources))).name if len(sources) == 1 else f"these {len(sources)} files"
+    if wide and prompts is not None:
+        raise InputError("A wide table has no call ids to join on. Leave out --wide or --prompts.")
+    if prompts is not None:
+        read = _read_calls(sources, prompts, columns)
+        tables = [_join_prompts(read[-1], read[:-1])]
+    elif wide:
+        read = tables = [_read_wide(s, label, columns, wide) for label, s in sources.items()]
+    else:
+        read = tables = [_read_log(s, label, columns, ids) for label, s in sources.items()]
+    files = pd.DataFrame(map(_describe, read, [*sources.values(), prompts]))
+    return [_select_rows(table, where) for table in tables], files, name
+
+
+def _named_sources(given: Source | Sequence[Source]) -> dict[str, Source]:
+    sources = (
+        list(given) if isinstance(given, Iterable) and not isinstance(given, Source) else [given]
+    )
+    if not sources:
+        raise InputError("There are no logs to read. Name at least one file.")
+    named: dict[str, Source] = {}
+    for number, source in enumerate(sources, start=1):
+        if isinstance(source, str | Path):
+            name = str(Path(source).expanduser().resolve())
+        else:
+            name = f"table {number} of the logs" if len(sources) > 1 else "the table of logs"
+        if name in named:
+            raise InputError(f"{source} is named twice, and would pass for a repeat. Name it once.")
+        named[name] = source
+    return named
+
+
+def _describe(table: Table, source: Source | None) -> dict[str, str | int]:
+    if isinstance(source, pd.DataFrame):
+        digest = hashlib.sha256(pd.util.hash_pandas_object(table.rows).to_numpy().tobytes())
+    else:
+        with Path(str(source)).expanduser().open("rb") as content:
+            digest = hashlib.file_digest(content, "sha256")
+    used = [ours if ours == key(c) else f"{ours}={c}" for ours, c in table.columns.items()]
+    return {
+        "file": table.name,
+        "format": table.format,
+        "rows": table.rows.index.nunique(),
+        "columns": ", ".join(used),
+        "sha256": digest.hexdigest(),
+    }
 
 
 def _open_log(
-    source: Source,
-    name: str,
-    wanted: Mapping[str, Sequence[str]],
-    required: Sequence[str],
-    columns: Mapping[str, str],
+    source: Source, name: str, wanted: Aliases, required: Sequence[str], columns: Mapping[str, str]
 ) -> Table:
     """`open_source` for logs, where a request or a repeat may be named by several columns."""
     parts = {
@@ -85,7 +132,7 @@ def _open_log(
     parts |= {ours: [columns[ours]] for ours in (*SENT, "candidates", "slate") if ours in columns}
     chosen = {ours: theirs for ours, theirs in columns.items() if ours not in parts}
     chosen |= {ours: "" for ours in parts if ours in wanted}
-    table = open_source(source, name, wanted, required, chosen, keep_others=True)
+    table = open_source(source, name, wanted, required=required, columns=chosen, keep_others=True)
     for ours, names in parts.items():
         found = [_find(table, part, f"--column {ours}") for part in names if part]
         cells = table.rows[found].agg(", ".join, axis="columns") if found else ""
@@ -109,7 +156,7 @@ def _find(table: Table, name: str, option: str) -> str:
     raise InputError(f"{table.name} has no column {name!r} for {option}. {nearest(name, known)}")
 
 
-def read_log(source: Source, name: str, columns: Mapping[str, str], ids: bool) -> Table:
+def _read_log(source: Source, name: str, columns: Mapping[str, str], ids: bool) -> Table:
     """Logs with a user and a reply or an item in each row."""
     wanted = ALIASES | ({"item": [*ID_ALIASES, *ALIASES["item"]]} if ids else {})
     try:
@@ -123,25 +170,20 @@ def read_log(source: Source, name: str, columns: Mapping[str, str], ids: bool) -
     return _reply_or_item(table, columns)
 
 
-def read_calls(source: Source, name: str, columns: Mapping[str, str]) -> Table:
-    """Replies that say only which call they answer."""
+def _read_calls(logs: dict[str, Source], prompts: Source, names: Mapping[str, str]) -> list[Table]:
+    """Tables of replies that say only which call they answer, and last what each call asked."""
     wanted = CALL | {ours: ANSWERED[ours] for ours in ("reply", "status", "finish")}
-    chosen = {ours: theirs for ours, theirs in columns.items() if ours not in _OF_PROMPTS}
-    return _open_log(source, name, wanted, ["call", "reply"], chosen)
+    chosen = {ours: theirs for ours, theirs in names.items() if ours not in _OF_PROMPTS}
+    calls = [_open_log(log, name, wanted, ["call", "reply"], chosen) for name, log in logs.items()]
+    chosen = {ours: theirs for ours, theirs in names.items() if ours in (*CALL, *_OF_PROMPTS)}
+    asked = _open_log(prompts, "the table of prompts", CALL | ASKED, ["user", "call"], chosen)
+    again = asked.ids("call").duplicated()
+    asked.refuse(again, "call", "is in an earlier row too. Give each call its own.")
+    return [*calls, asked]
 
 
-def read_prompts(source: Source, columns: Mapping[str, str]) -> Table:
-    """What each call asked."""
-    chosen = {ours: theirs for ours, theirs in columns.items() if ours in (*CALL, *_OF_PROMPTS)}
-    table = _open_log(source, "the table of prompts", CALL | ASKED, ["user", "call"], chosen)
-    table.refuse(
-        table.ids("call").duplicated(), "call", "is in an earlier row too. Give each call its own."
-    )
-    return table
-
-
-def join_prompts(asked: Table, calls: Sequence[Table], failed: str) -> Table:
-    """The table of prompts with each call's reply. With none, the call's status is `failed`."""
+def _join_prompts(asked: Table, calls: Sequence[Table]) -> Table:
+    """The table of prompts with each call's reply. With none, the call failed."""
     replies = pd.concat([table.rows.assign(call=table.ids("call")) for table in calls])
     prompts = asked.rows.assign(call=asked.ids("call"))
     known = replies["call"].isin(prompts["call"])
@@ -152,14 +194,9 @@ def join_prompts(asked: Table, calls: Sequence[Table], failed: str) -> Table:
         )
     columns = {ours: theirs for table in (*calls, asked) for ours, theirs in table.columns.items()}
     prompts = prompts.drop(columns=["reply", "status", "finish"], errors="ignore")
-    rows = prompts.merge(
-        replies.set_index("call"),
-        "left",
-        left_on="call",
-        right_index=True,
-        suffixes=("", " (replies)"),
-    )
-    rows["status"] = rows.reindex(columns=["status"])["status"].mask(rows["reply"].isna(), failed)
+    replies, suffixes = replies.set_index("call"), ("", " (replies)")
+    rows = prompts.merge(replies, "left", left_on="call", right_index=True, suffixes=suffixes)
+    rows["status"] = rows.reindex(columns=["status"])["status"].mask(rows["reply"].isna(), FAILED)
     notes = counted((~known).sum(), "Replies to calls that are not among the prompts, unused")
     return replace(
         asked,
@@ -172,7 +209,7 @@ def join_prompts(asked: Table, calls: Sequence[Table], failed: str) -> Table:
     )
 
 
-def read_wide(
+def _read_wide(
     source: Source, name: str, columns: Mapping[str, str], patterns: Sequence[str]
 ) -> Table:
     """Logs with one column a condition. In a pattern, `*` stands for the condition's name."""
@@ -213,7 +250,7 @@ def read_wide(
     )
 
 
-def select_rows(table: Table, where: Mapping[str, str]) -> Table:
+def _select_rows(table: Table, where: Mapping[str, str]) -> Table:
     """The rows in which each named column has its value."""
     for name, value in where.items():
         cells = table.text(_find(table, name, "--where"))

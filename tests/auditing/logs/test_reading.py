@@ -86,6 +86,20 @@ def test_the_users_history_is_doubted_or_else_left_out_by_the_prompt(name):
     assert read(table, CATALOGUE, "catalogue") == (jobs, "")
 
 
+@pytest.mark.parametrize(
+    "countdown",
+    [
+        "3. $c\n2. $b\n1. $a",
+        '[{"title": "$c", "rank": 3}, {"title": "$b", "rank": 2}, {"title": "$a", "rank": 1}]',
+    ],
+)
+def test_both_readings_put_a_countdown_in_order(countdown):
+    logs = read_logs(logs_in(countdown)[0])
+    expected = gather(read_logs(logs_in(LIST)[0])).lists["items"].tolist()
+    evidence = gather(logs, catalogue=CATALOGUE, read="catalogue")
+    assert (evidence.lists["items"].tolist(), evidence.second) == (expected, None)
+
+
 def test_candidates_in_the_prompt_are_not_taken_for_a_history():
     table, jobs = logs_in(LIST, fair=True, prompt=f"Choose from: {', '.join(JOBS['title'])}")
     assert read(table, CATALOGUE, "catalogue") == (jobs, "")

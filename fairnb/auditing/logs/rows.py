@@ -1,17 +1,19 @@
-"""Logs with one row a recommended item, gathered into one row an answer."""
+"""Logs whose rows are not one answer under one condition: a row an item, or a row a slate."""
 
-from itertools import pairwise
-
-import numpy as np
 import pandas as pd
 
 from fairnb.auditing.logs.design import names_a_system
 from fairnb.messages import InputError, counted
+from fairnb.replies import check_names
+from fairnb.replies.structured import whole_json
 from fairnb.tables import Table
+from fairnb.tables.headers import key, listing
 from fairnb.terms import ANSWER_KEY
 
 ITEM_LENGTH = 1000
 _MOST_SYSTEMS = 5  # a `release` or `model` with more values belongs to the items
+SLATE = "slate"  # the condition of every such row
+_FORM = '[{"name": "Ann Lee", "condition": "woman"}, ...]'
 
 
 def gather_items(
@@ -70,32 +72,56 @@ def gather_items(
 
 
 def _turns(table: Table, prompt: pd.Series, rank: pd.Series) -> pd.Series:
-    """Which answer to its prompt each row belongs to. A rank that comes again is a repeat."""
-    turn = pd.Series(0, prompt.index)
-    again = pd.concat([prompt, rank], axis=1).duplicated()
-    repeated = rank[prompt.isin(prompt[again])]
-    found, ranks = np.zeros(len(repeated), int), repeated.to_numpy()
-    for places in repeated.groupby(prompt[repeated.index]).indices.values():
-        if (turns := _split(ranks[places].tolist())) is None:
-            table.refuse(
-                again[repeated.index[places]],
-                "rank",
-                "is this list's rank in an earlier row too, but the rows do not form whole "
-                "answers. Break the tie, or tell answers apart with a repeat or request column.",
-            )
-        found[places] = turns
-    turn[repeated.index] = found
+    """Which answer to its prompt each row belongs to. A rank that comes again is a repeat.
+
+    The answers follow one another, as in 1 2 3 1 2, or are sorted together, as in 1 1 2 2.
+    """
+    again = rank.groupby([prompt, rank]).cumcount()
+    if not again.any():
+        return again
+    has_repeats = (again > 0).groupby(prompt).transform("any")
+    step, times = rank.groupby(prompt).diff(), rank.groupby([prompt, rank]).transform("size")
+    is_even = times == times.groupby(prompt).transform("first")
+    is_sorted = (is_even & ~(step < 0)).groupby(prompt).transform("all")
+    turn = (step <= 0).groupby(prompt).cumsum().where(has_repeats & ~is_sorted, again)
+    answers = rank.groupby([prompt, turn])
+    is_whole = answers.cumcount() + 1 == rank.groupby(prompt).rank("dense")
+    is_whole = (is_whole & (answers.transform("size") > 1)).groupby(prompt).transform("all")
+    table.refuse(
+        (again > 0) & ~is_sorted & ~is_whole,
+        "rank",
+        "is this list's rank in an earlier row too, but the rows do not form whole answers. "
+        "Break the tie, or tell answers apart with a repeat or request column.",
+    )
     return turn
 
 
-def _split(ranks: list[float]) -> list[int] | None:
-    """Turns for 1 2 3 1 2 (one answer after another) or 1 1 2 2 (sorted by rank); else None."""
-    distinct = sorted(set(ranks))
-    times = len(ranks) // len(distinct)
-    if ranks == [rank for rank in distinct for _ in range(times)]:
-        return list(range(times)) * len(distinct)
-    starts = [i for i, rank in enumerate(ranks) if i == 0 or rank <= ranks[i - 1]]
-    runs = [ranks[start:end] for start, end in pairwise([*starts, len(ranks)])]
-    if all(len(run) > 1 and run == distinct[: len(run)] for run in runs):
-        return [turn for turn, run in enumerate(runs) for _ in run]
-    return None
+def read_slates(table: Table, answer: str) -> dict[str, pd.Series | str]:
+    """The columns `slate` and `condition` of a log of rankings. Any other log gets none."""
+    column = next((name for name in table.others if key(name) == "slate"), "")
+    if answer != "ranking":
+        if column and "condition" not in table:
+            raise InputError(f"{table.name} holds rankings of slates. Add --answer ranking")
+        return {}
+    if not column:
+        raise InputError(
+            f"{table.name} has no slate column (found: {listing(table.found)}). Add one that has "
+            f"the people in the order shown, as {_FORM}, or name it with --column slate=NAME."
+        )
+    slates = []
+    for row, cell in zip(table.rows.index, table.rows[column], strict=True):
+        people = whole_json(cell)
+        if not (isinstance(people, list) and len(people) > 1 and all(map(_is_person, people))):
+            raise table.error(row, f"the slate is not two or more people. Write it as {_FORM}.")
+        people = [p | {n: str(p[n]).strip() for n in ("name", "condition")} for p in people]
+        try:
+            check_names([person["name"] for person in people])
+        except InputError as error:
+            raise table.error(row, str(error)) from None
+        slates.append(people)
+    return {"slate": pd.Series(slates, table.rows.index, dtype=object), "condition": SLATE}
+
+
+def _is_person(person: object) -> bool:
+    fields = person if isinstance(person, dict) else {}
+    return all(fields.get(name) not in (None, "") for name in ("name", "condition"))
