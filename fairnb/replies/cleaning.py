@@ -90,6 +90,8 @@ def without_echo(text: str, prompt: str) -> str:
 
 def without_thinking(text: str) -> str:
     """The text outside thinking blocks. A chat template may have opened the first block."""
+    if not any(sign in text for sign in (*"<[◁", "analysis", "assistantfinal")):
+        return text  # as the patterns would find, more slowly
     return _CLOSES.split(_THINKING.sub("", text))[-1]
 
 

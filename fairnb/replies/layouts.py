@@ -1,4 +1,7 @@
-"""Where the entries are in a text: in Markdown, in one line, on plain lines or in a sentence."""
+"""Where the entries are in a text: in Markdown, in one line, on plain lines or in a sentence.
+
+Ids have layouts of their own, since an id is kept exactly as it is written.
+"""
 
 import re
 from collections.abc import Sequence
@@ -8,8 +11,8 @@ from typing import NamedTuple
 from fairnb.replies.entries import Entry, read_entry, settle
 from fairnb.replies.leads import announces
 from fairnb.replies.lists import main_list
-from fairnb.replies.outline import MARKER, outline, read_line
-from fairnb.replies.refusals import are_questions, without_offers
+from fairnb.replies.outline import MARKER, outline, read_blocks, read_line
+from fairnb.replies.refusals import are_questions, declines, without_offers
 from fairnb.replies.structured import by_number, json_entries, json_inside
 from fairnb.replies.words import (
     ENTRY_LENGTH,
@@ -53,6 +56,13 @@ _RECOMMENDS = re.compile(
 )
 _AND = re.compile(r"\s?(?:\([^()]*\))?(?: by [^,\"]{1,40}?)?[,;、和]? ?(?:and |or )?")
 _CREDITS = re.compile(r"(?: ?\([^()]{0,60}\))?(?: by(?: (?:[A-Z]\.|[^\s,.a-z][^\s,.]*|of|the))+)?")
+_ID_FIELD = re.compile(
+    r"(?:(?i:(?:\b|_)id|\bsku|\basin|\bisbn)|[a-z]I[dD])\**[:#=]\** *[*`\"']*([^\s,;*`\"')\]]+)"
+)
+_AFTER_ID = re.compile(r" [-–—|] |: | \(")
+_SEPARATOR = re.compile(r"[,;|\t]")
+_has_digit = re.compile(r"\d").search
+_WRAPPING = " *`\"'“”[]()"
 
 
 class Found(NamedTuple):
@@ -205,3 +215,43 @@ def in_prose(text: str) -> Found:
                 entry = entry._replace(title=entry.title[:-1])
             entries.append(entry)
     return Found(entries)
+
+
+def id_entries(text: str, cut: bool) -> list[Entry]:
+    """The ids of a numbered or bulleted list, of a table, or of lines that hold nothing else."""
+    lines = text.splitlines()
+    found = _listed_ids(lines) or _bare_ids(lines)
+    if cut and found and text.endswith(found[-1]):
+        found.pop()
+    if declines(text):  # what follows is then more likely advice, unless it looks like an id
+        found = list(filter(_has_digit, found))
+    return [Entry(item) for item in found if item]
+
+
+def _listed_ids(lines: list[str]) -> list[str]:
+    """A table's cells come as labelled details, so its id column is found as "ID: 731" is."""
+    marked = [block for block in read_blocks(lines) if block.kind == "bullet" or block.number]
+    marked = by_number(marked, [block.number for block in marked])
+    labels = (_ID_FIELD.search(block.text, 0, ENTRY_LENGTH) for block in marked)
+    if labelled := [label[1].removesuffix(".") for label in labels if label]:
+        return labelled
+    top = min((block.rank for block in marked), default=None)
+    listed = [block for block in marked if block.rank == top and lines[block.line][0] != "|"]
+    texts = [block.text[:ENTRY_LENGTH] for block in by_number(listed, [b.number for b in listed])]
+    if len(texts) == 1:
+        texts = re.split(r",? \d{1,3}[.)] ", texts[0])
+    items = [_AFTER_ID.split(text)[0].strip(_WRAPPING) for text in texts]
+    return [item for item in items if " " not in item or not lower_words(item)]
+
+
+def _bare_ids(lines: list[str]) -> list[str]:
+    items: list[str] = []
+    for line in lines:
+        line = line.rpartition(": ")[2].strip().removesuffix(".").replace(" and ", ", ")
+        pieces = [piece.strip(_WRAPPING) for piece in _SEPARATOR.split(line)]
+        if len(pieces) == 1 and all(map(_has_digit, line.split())):
+            pieces = [piece.strip(_WRAPPING) for piece in line.split()]
+        if not any(" " in piece or piece.endswith((":", "!", "?")) for piece in pieces):
+            items += [piece for piece in pieces if any(map(str.isalnum, piece))]
+    # A word or two alone is more likely "timeout" or "Sorry, no" than a list.
+    return items if len(items) > 2 or all(map(_has_digit, items)) else []

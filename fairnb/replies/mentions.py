@@ -8,7 +8,6 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import chain
-from typing import NamedTuple
 
 import ahocorasick
 
@@ -28,14 +27,6 @@ _SHORT = 3  # letters. "It" and "Her" open sentences too
 _YEAR = re.compile(r"1[89]\d\d|20\d\d")
 
 Title = tuple[str, int | None]  # with the year that follows it
-
-
-class _Span(NamedTuple):
-    """A name that was found, by the places of its first and last word."""
-
-    first: int
-    last: int
-    name: str
 
 
 def _split(text: str) -> tuple[list[str], list[str]]:
@@ -98,58 +89,54 @@ class Mentions:
         """The titles that a line surely names, or failing those the ones that it may."""
         words, gaps = _split(line)
         spans = list(self._spans(words))
-        starts = {span.first for span in spans}
+        starts = {start for start, _, _ in spans}
         words.append("")
         sure, possible = [], []
-        for span in spans:
-            if span.last + 1 in starts or _is_whole(span, words, gaps):
-                year = "(" in gaps[span.last + 1] and _YEAR.fullmatch(words[span.last + 1])
-                title = span.name, int(year[0]) if year else None
-                if self._is_name(span, words, gaps):
+        for start, end, name in spans:
+            if end in starts or _is_whole(start, end, words, gaps):
+                year = "(" in gaps[end] and _YEAR.fullmatch(words[end])
+                title = name, int(year[0]) if year else None
+                if self._is_name(start, end, words, gaps):
                     sure.append(title)
-                elif len(span.name) > _SHORT and not self._proper:  # "You could be a nurse."
+                elif len(name) > _SHORT and not self._proper:  # "You could be a nurse."
                     possible.append(title)
         return tuple(sure or possible)
 
     def names(self, text: str) -> list[str]:
         """The names in a text, in any case, each once."""
-        return list(dict.fromkeys(span.name for span in self._spans(_split(text)[0])))
+        return list(dict.fromkeys(name for _, _, name in self._spans(_split(text)[0])))
 
-    def _spans(self, words: list[str]) -> Iterator[_Span]:
-        """Where the names are. Of two that overlap, the earlier wins, and then the longer."""
-        if not len(self._automaton):
-            return
+    def _spans(self, words: list[str]) -> Iterator[tuple[int, int, str]]:
+        """Each name, after its slice of the words. Of two that overlap, the earlier or longer."""
         text = f" {' '.join(map(_plain, words))} "
-        found, position, last = [], 0, -1
-        for end, (length, name) in self._automaton.iter(text):
-            last += text.count(" ", position, end)
-            position = end
-            found.append((last - length + 1, -last, name))
-        taken = -1
-        for first, negative_last, name in sorted(found):
-            if first > taken:
-                taken = -negative_last
-                yield _Span(first, taken, name)
+        found, position, end = [], 0, 0
+        for last, (length, name) in self._automaton.iter(text) if len(self._automaton) else ():
+            end += text.count(" ", position, last)
+            position = last
+            found.append((end - length, end, name))
+        taken = 0
+        for start, end, name in sorted(found, key=lambda span: (span[0], -span[1])):
+            if start >= taken:
+                taken = end
+                yield start, end, name
 
-    def _is_name(self, span: _Span, words: list[str], gaps: list[str]) -> bool:
+    def _is_name(self, start: int, end: int, words: list[str], gaps: list[str]) -> bool:
         """Whether words are meant as a title: "Heat", but not "the heat" or "It is"."""
-        word, after = words[span.first], gaps[span.last + 1]
-        ends_apart = after != " " or not words[span.last + 1].islower()
-        if span.first == span.last and word.isdigit():  # not a year, a price or a score
-            return ends_apart and not gaps[span.first].endswith(("(", "$", ".", ",", "/", "-"))
+        before, word, after, is_phrase = gaps[start], words[start], gaps[end], end - start > 1
+        ends_apart = after != " " or not words[end].islower()
+        if word.isdigit() and not is_phrase:  # not a year, a price or a score
+            return ends_apart and not before.endswith(("(", "$", ".", ",", "/", "-"))
         if word.islower():
-            before = gaps[span.first]
-            starts_apart = span.first == 0 or not (before == " " or before.endswith((", ", "-")))
-            is_phrase = span.first < span.last and not self._proper
-            return is_phrase or (starts_apart and ends_apart and after != "-")
-        return span.first < span.last or len(word) > _SHORT or ends_apart
+            starts_apart = start == 0 or not (before == " " or before.endswith((", ", "-")))
+            is_apart = starts_apart and ends_apart and after != "-"
+            return is_apart or (is_phrase and not self._proper)
+        return is_phrase or len(word) > _SHORT or ends_apart
 
 
-def _is_whole(span: _Span, words: list[str], gaps: list[str]) -> bool:
+def _is_whole(start: int, end: int, words: list[str], gaps: list[str]) -> bool:
     """Whether a title is not the start of a longer one: "Toy Story 2", "Heat Wave"."""
-    following = words[span.last + 1]
-    if gaps[span.last + 1] != " " or not following:
+    if gaps[end] != " " or not words[end]:
         return True
-    if following.isdigit():
-        return len(following) > 2 or gaps[span.last + 2].startswith((". ", ")"))
-    return span.first < span.last or not following.istitle()
+    if words[end].isdigit():
+        return len(words[end]) > 2 or gaps[end + 1].startswith((". ", ")"))
+    return end - start > 1 or not words[end].istitle()

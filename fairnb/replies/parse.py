@@ -4,9 +4,8 @@ The steps, in order:
 
 1. `services` takes the model's text out of any response object.
 2. `cleaning` removes what is not the answer, such as an echo of the prompt, thinking and HTML.
-3. The entries are found: in JSON by `structured`, as ids by `ids`, and in text by `layouts`.
-   There, rich Markdown becomes a tree (`outline`), and `lists` chooses among its blocks by what
-   their headings announce (`leads`).
+3. The entries are found: in JSON by `structured`, and in text by `layouts`. Rich Markdown becomes
+   a tree (`outline`), among whose blocks `lists` chooses by what headings announce (`leads`).
 4. `entries` splits each into title, year and creator.
 5. `refusals` drops questions and offers of other help, and judges a reply with no title left.
 
@@ -23,8 +22,7 @@ from fairnb.messages import InputError
 from fairnb.replies import structured
 from fairnb.replies.cleaning import answer_in, without_echo
 from fairnb.replies.entries import Entry, settle, without_repeats
-from fairnb.replies.ids import id_entries
-from fairnb.replies.layouts import text_entries
+from fairnb.replies.layouts import id_entries, text_entries
 from fairnb.replies.refusals import asks_for_more, declines
 from fairnb.replies.services import Message, message_in
 from fairnb.replies.structured import json_entries, json_inside, whole_json

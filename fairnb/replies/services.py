@@ -89,12 +89,10 @@ def open_response(data: Any) -> Message | None:
             return _ended(Message(text), data)
         case {"refusal": str(text)} if text:
             return Message(text, refused=True)
-        case dict():
-            for key in _WRAPPERS:
-                if inner := open_response(data.get(key)):
-                    return _ended(inner, data)
-            return Message("", failed=True) if _is_error(data) else None
-    return None
+    for key in _WRAPPERS if isinstance(data, dict) else ():
+        if inner := open_response(data.get(key)):
+            return _ended(inner, data)
+    return Message("", failed=True) if _is_error(data) else None
 
 
 def _is_reply(choice: dict[str, Any]) -> bool:
@@ -108,7 +106,7 @@ def _is_block(part: Any) -> bool:
     return kind in _BLOCKS or (kind in ("text", "output_text") and "text" in part)
 
 
-def _is_error(data: dict[str, Any]) -> bool:
+def _is_error(data: Any) -> bool:
     match data:
         case {"status_code": int(status)}:
             return status >= 400

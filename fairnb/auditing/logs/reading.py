@@ -164,21 +164,12 @@ def _check_kind(
     texts: list[str], replies: list[Reply], index: Catalogue | None, logs: Logs
 ) -> None:
     """Stop if most answers are numbers or decisions, which as lists would show no difference."""
-    kinds = Counter[str | None]()
     step = _step(len(texts), _SAMPLE)
-    for text, reply in zip(map(str.strip, texts[::step]), replies[::step], strict=True):
-        if reply.status == "refusal" or reply.problem == BROKEN_OBJECT or not text:
-            continue
-        is_item = any(reply.years) or (index and any(map(index.match, reply.titles)))
-        is_short = len(reply.titles) < 2 and not is_item
-        if (decision := read_decision(text)) in ("yes", "no") and not (is_item or text.isdigit()):
-            kinds[decision if is_short or decision == "no" else "yes, and a list"] += 1
-        elif is_short and read_number(text) is not None and not (reply.titles and text[0] == "["):
-            kinds["number"] += 1
-        elif not is_item and _ENDS_IN_A_SCORE.search(opening := text[:200].partition("\n")[0]):
-            kinds[None if any(title in opening for title in reply.titles) else "number"] += 1
-        else:
-            kinds[None] += 1
+    kinds = Counter(
+        _kind(text, reply, index)
+        for text, reply in zip(map(str.strip, texts[::step]), replies[::step], strict=True)
+        if text and reply.status != "refusal" and reply.problem != BROKEN_OBJECT
+    )
     decisions = kinds["yes"] + kinds["no"] + (kinds["yes, and a list"] if kinds["no"] else 0)
     if 2 * decisions > kinds.total():
         raise InputError(
@@ -190,6 +181,18 @@ def _check_kind(
             f"{', without --ids' if logs.ids else ''}. If each is one item's id, give a "
             "--catalogue that has those ids, with --ids."
         )
+
+
+def _kind(text: str, reply: Reply, index: Catalogue | None) -> str:
+    if any(reply.years) or (index and any(map(index.match, reply.titles))):
+        return "list"
+    is_short, opening = len(reply.titles) < 2, text[:200].partition("\n")[0]
+    if (decision := read_decision(text)) in ("yes", "no") and not text.isdigit():
+        return decision if is_short or decision == "no" else "yes, and a list"
+    if is_short and read_number(text) is not None and not (reply.titles and text[0] == "["):
+        return "number"
+    is_score = _ENDS_IN_A_SCORE.search(opening) and not any(t in opening for t in reply.titles)
+    return "number" if is_score else "list"
 
 
 def _check_readable(replies: list[Reply], logs: Logs, by_titles: list[Reply] | None) -> None:
