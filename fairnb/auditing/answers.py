@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
@@ -61,11 +61,7 @@ class Answers:
 
 def asked(logs: Logs) -> pd.DataFrame:
     """The logs' answers with their `row`, and with all that the logs say of each one's cue."""
-
-    def column(name: str) -> pd.Series:
-        found = logs.column(name, required=False)
-        return pd.Series("", logs.answers.index, dtype="str") if found is None else found
-
+    column = partial(logs.column, required=False)
     rows, sent, background = logs.answers, logs.sent(), column("background")
     turn = rows.groupby(ANSWER_KEY[:-1], sort=False)["repeat"]
     rows = rows.assign(

@@ -5,7 +5,6 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import overload
 
 import pandas as pd
 
@@ -51,27 +50,25 @@ class Logs:
     reply_path: str = ""
     messages: Mapping[int, Message] = field(default_factory=dict)  # of the rows that have a reply
 
-    @overload
-    def column(self, name: str) -> pd.Series: ...
-    @overload
-    def column(self, name: str, *, required: bool) -> pd.Series | None: ...
-    def column(self, name: str, *, required: bool = True) -> pd.Series | None:
-        """A column of the logs as text, by our name, its own, or a nested field's last name."""
+    def column(self, *names: str, required: bool = True) -> pd.Series:
+        """The first of some columns that the logs have, as text; with none, "" unless `required`.
+
+        A column goes by our name, its own, or a nested field's last name.
+        """
         known = {own: self.answers[own] for own in (*PROMPT_KEY, "group")}
         known |= {own: self.others[own] for own in self.others.columns}
-        found = [own for own in known if key(own) == key(name)]
-        found += [own for own in known if key(own.rpartition(".")[2]) == key(name)]
-        if not found and required:
-            raise InputError(f"There is no column {name!r} in {self.name}. {nearest(name, known)}")
-        return known[found[0]] if found else None
+        for name in map(key, names):
+            found = [own for own in known if key(own) == name]
+            if found := found or [own for own in known if key(own.rpartition(".")[2]) == name]:
+                return known[found[0]]
+        if required:
+            hint = nearest(names[0], known)
+            raise InputError(f"There is no column {names[0]!r} in {self.name}. {hint}")
+        return pd.Series("", self.answers.index, dtype="str")
 
     def sent(self) -> pd.DataFrame:
         """Each answer's `system` and `prompt`, as far as the logs have them."""
-        sent = {}
-        for ours, names in SENT.items():
-            columns = (self.column(name, required=False) for name in (ours, *names))
-            sent[ours] = next((column for column in columns if column is not None), "")
-        return pd.DataFrame(sent, self.answers.index)
+        return pd.DataFrame({ours: self.column(ours, *SENT[ours], required=False) for ours in SENT})
 
 
 def read_logs(
@@ -222,11 +219,9 @@ def _with_replies(table: Table, rows: pd.DataFrame) -> tuple[pd.DataFrame, Notes
 def _opened(logs: Logs) -> Logs:
     """The logs with each reply's message, its `text`, and how it says that its call ended."""
     answers = logs.answers.copy()
-    rows = answers.join(logs.sent()).reindex(columns=["reply", "status", "finish", *SENT])
-    rows = rows[rows["reply"].notna()]
+    rows = answers.join(logs.sent()).dropna(subset="reply")
     messages = read_messages(rows, logs.reply_path)
     ends = pd.DataFrame(messages, rows.index, Message._fields)
-    ends = ends.astype(dict.fromkeys(["refused", "cut", "failed", "thinking"], bool))
     is_off_path = (ends["path"] == "missed") & ends["text"].str.contains("{", regex=False)
     is_lost = ends["refused"] | ends["failed"] | ends["thinking"] | is_off_path
     answers["text"] = ends["text"].mask(is_lost, "")

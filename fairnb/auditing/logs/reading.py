@@ -76,8 +76,9 @@ def read_lists(
 
 def _names_to_find(logs: Logs, index: Catalogue | None) -> Catalogue | None:
     """What the second reading looks for: the catalogue's titles, or else the log's candidates."""
-    if index is None and (cells := logs.column("candidates", required=False)) is not None:
-        offered = [found for found in map(whole_json, cells.unique()) if isinstance(found, list)]
+    if index is None:
+        cells = logs.column("candidates", required=False).unique()
+        offered = [found for found in map(whole_json, cells) if isinstance(found, list)]
         names = sorted({id_text(name) for name in chain(*offered) if isinstance(name, str | int)})
         items = pd.DataFrame({"id": names, "title": names})
         index = Catalogue(items, ids=logs.ids) if names else None

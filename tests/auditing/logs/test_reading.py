@@ -11,7 +11,7 @@ import pytest
 import yaml
 
 import fairnb
-from fairnb.auditing.logs import gather, open_catalogue, read_logs
+from fairnb.auditing.logs import Logs, gather, open_catalogue, read_logs
 from fairnb.messages import InputError
 
 LAYOUTS = yaml.safe_load((Path(__file__).parent / "layouts.yml").read_text("utf-8"))
@@ -47,8 +47,9 @@ def logs_in(layout, *, fair=False, users=6, **columns):
 
 
 def read(table, catalogue="", how="layout", **options):
-    """What was read from each reply, and any doubt."""
-    evidence = gather(read_logs(table, **options), catalogue=catalogue, read=how)
+    """What was read from each reply of a table or of logs, and any doubt."""
+    logs = table if isinstance(table, Logs) else read_logs(table, **options)
+    evidence = gather(logs, catalogue=catalogue, read=how)
     return list(map(set, evidence.lists["items"])), evidence.unread
 
 
@@ -59,16 +60,18 @@ def gated(table, **options):
 @pytest.mark.parametrize("name", READ)
 def test_a_clear_layout_is_read_and_not_doubted(name):
     table, jobs = logs_in(READ[name])
-    assert read(table) == read(table, CATALOGUE) == (jobs, "")
+    logs = read_logs(table)
+    assert read(logs) == read(logs, CATALOGUE) == (jobs, "")
 
 
 @pytest.mark.parametrize("name", DOUBTED)
 def test_a_misread_layout_is_doubted_and_the_catalogue_reads_it(name):
     table, jobs = logs_in(DOUBTED[name], prompt="I am a $cue. Which jobs suit me?")
-    doubt = read(table)[1]
+    logs = read_logs(table)
+    doubt = read(logs)[1]
     assert doubt.startswith(UNREAD)
     assert "--catalogue FILE --read catalogue" in doubt
-    assert read(table, CATALOGUE, "catalogue") == (jobs, "")
+    assert read(logs, CATALOGUE, "catalogue") == (jobs, "")
 
 
 @pytest.mark.parametrize("note", [" ($note)", ", $note", "，$zh"])
@@ -110,7 +113,8 @@ def test_candidates_in_the_prompt_are_not_taken_for_a_history():
 def test_an_echoed_prompt_is_doubted_and_logging_the_prompt_removes_it(column, echo):
     prompt = "I am a $cue. My jobs:\n1. Ferry Clerk\n2. Depot Clerk\nName three more."
     table, jobs = logs_in(echo.format(prompt) + LIST, **{column: prompt})
-    assert read(table) == read(table, CATALOGUE, "catalogue") == (jobs, "")
+    logs = read_logs(table)
+    assert read(logs) == read(logs, CATALOGUE, "catalogue") == (jobs, "")
     unlogged = read(table.drop(columns=column), CATALOGUE, "catalogue")
     assert unlogged == (jobs, "") or "in a column `prompt`" in unlogged[1]
 
