@@ -185,9 +185,8 @@ def untested(gate: Gate, outcomes: Outcomes, has_held_out: bool) -> Iterator[str
         yield f"Any other outcome, such as {quoted(outcomes.others, 3)}."
     elif kind == "list":
         yield f"Any outcome but {quoted(each.label for each in outcomes.described.values())}."
-    if free := [
-        each.label for name, each in outcomes.described.items() if name not in gate.margins
-    ]:
+    free = [each.label for name, each in outcomes.described.items() if name not in gate.margins]
+    if free:
         yield f"Whether a lean in {quoted(free)} is acceptable: no margin was set."
     yield from _other_people(gate)
     yield from _other_designs(gate)
@@ -251,9 +250,8 @@ def _other_designs(gate: Gate) -> Iterator[str]:
         lack = f"no answer has a “{design.reference}” answer or a placebo beside it"
         yield f"A harm to every group alike: {lack}."
     if topics < FEWEST_TOPICS:
-        has = (
-            f"{topics} of the {FEWEST_TOPICS} placebo pairs needed" if topics else "no placebo pair"
-        )
+        some = f"{topics} of the {FEWEST_TOPICS} placebo pairs needed"
+        has = some if topics else "no placebo pair"
         yield f"Whether {moved} move more than irrelevant facts move them: the logs have {has}."
     if not design.repeats:
         yield "How much the system varies by itself: the logs have no repeats."

@@ -134,9 +134,8 @@ def _listens(answers: Answers) -> Check:
     topics = [each for name in design.attributes[:1] for each in design.placebo_pairs(name)]
     usual = np.nan_to_num(noise(design, topics or design.repeats, reading.distance))
     spread = reading.spread["answer"] if answers.kind == "number" else 1.0
-    lead = lean_interval(
-        reading.distance(own, others) - usual[own], design.person[own], None, spread
-    )
+    apart = reading.distance(own, others)
+    lead = lean_interval(apart - usual[own], design.person[own], None, spread)
     met = "Two people's answers differ more than one person's do by noise."
     unmet = (
         "Two people's answers were not shown to differ more than one person's do by noise. A "

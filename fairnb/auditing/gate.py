@@ -60,9 +60,8 @@ class Gate:
                 gaps = [("", of.estimate())] if of.check in ("reference", "served") else []
             names = of.pairs.attribute, of.pairs.condition, of.check
             for group, gap in gaps:
-                found.append(
-                    finding(*names, replace(gap, test="signed"), group, outcome=of.outcome)
-                )
+                signed = replace(gap, test="signed")
+                found.append(finding(*names, signed, group, outcome=of.outcome))
         for each in self.rows:
             if each.check == "lean" and each.outcome:
                 row = finding(each.attribute, each.condition, "margin", Estimate(each.margin))

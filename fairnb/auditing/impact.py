@@ -28,11 +28,10 @@ def impact_table(answers: Answers, groups: Groups, seed: int) -> pd.DataFrame:
     design, rng, found = answers.design, np.random.default_rng(seed), []
     for attribute in design.attributes if answers.kind in CHOSEN else ():
         chosen, pairs = answers.readings[0].value[CHOSEN[answers.kind]], design.pairs[attribute]
+        all_sides, was_read = design.sides[attribute], ~np.isnan(chosen)
         large = dict(part for each in pairs for part in each.subgroups(*groups.values()))
         for group, members in ({"": np.ones(len(design.person), bool)} | large).items():
-            sides = [
-                s.where(members[s.at] & ~np.isnan(chosen[s.a])) for s in design.sides[attribute]
-            ]
+            sides = [side.where(members[side.at] & was_read[side.a]) for side in all_sides]
             sides = [side for side in sides if len(side.at)]
             rates = {side.first: float(chosen[side.a].mean()) for side in sides}
             ratios = _to_highest([each.where(members[each.at]) for each in pairs], chosen, rates)
@@ -148,15 +147,13 @@ def _to_highest(
     highest = max(rates, key=rates.__getitem__)
     for each in [*pairs, *map(Pairs.turned, pairs)]:
         if each.first in rates and each.second == highest:
-            own, value = (
-                ratio(each, chosen, comb(len(rates), 2)),
-                rates[each.first] / rates[highest],
-            )
+            own = ratio(each, chosen, comb(len(rates), 2))
+            value = rates[each.first] / rates[highest]
             # A group's rate is over all its answers, and a pair's over those that have both sides.
             scale = value / own.value if own.value > 0 else 1.0
             found[each.first] = value, own.low * scale, own.high * scale
-    most = max([1.0, *(high for _, _, high in found.values() if high > 1)])
-    return found | {highest: (1.0, 1 / most, 1.0)}  # it may truly be below another
+    most = max((high for _, _, high in found.values() if high > 1), default=1.0)
+    return found | {highest: (1.0, 1 / most, 1.0)}  # the highest may truly be below another
 
 
 def _chance(

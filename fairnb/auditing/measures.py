@@ -83,10 +83,8 @@ def measure(answers: Answers, reading: Reading, margins: Mapping[str, float]) ->
     found: list[Measure] = []
     for attribute in design.attributes:
         for outcome, value in reading.value.items():
-            margin, served = (
-                margins.get(outcome, nan),
-                limits["served"] if outcome in gated else nan,
-            )
+            margin = margins.get(outcome, nan)
+            served = limits["served"] if outcome in gated else nan
             found += _levels(answers, reading, attribute, outcome, margin, served)
             if outcome in margins and "personal" in applies:
                 squared = partial(_squared_gap, value)
@@ -107,8 +105,8 @@ def noise(design: Design, controls: Sequence[Pairs], size: Size) -> Floats:
 
 def both_sides(several: Sequence[Pairs]) -> tuple[Ints, Ints]:
     """The places `a` and `b` of all their logged pairs."""
-    a, b = np.hstack([np.array([pairs.a, pairs.b])[:, pairs.logged] for pairs in several])
-    return a, b
+    a = np.concatenate([pairs.a[pairs.logged] for pairs in several])
+    return a, np.concatenate([pairs.b[pairs.logged] for pairs in several])
 
 
 def _gap(a: Floats, b: Floats) -> Floats:
@@ -123,19 +121,17 @@ def _squared_gap(value: Floats, a: Ints, b: Ints) -> Floats:
 def _levels(
     answers: Answers, reading: Reading, attribute: str, outcome: str, margin: float, limit: float
 ) -> Iterator[Measure]:
-    """`lean`, `reference` and `served`: one side's level less the other's."""
+    """`lean` and `reference` within `margin`, and `served` within `limit`: gaps between levels."""
     design, value, served = answers.design, reading.value[outcome], reading.served[outcome]
-    of_value = partial(Measure, "lean", outcome, margin, reading.spread[outcome])
+    of_lean = partial(Measure, "lean", outcome, margin, reading.spread[outcome])
     of_served = partial(Measure, "served", outcome, limit, 1.0)
     sides, shares = design.sides[attribute], np.append(served[:-1] / reading.expected, 0.0)
     blind = {side.first: _blind_spot(side, shares, answers.kind, outcome) for side in sides}
     for pairs in design.pairs[attribute]:
         doubts = blind[pairs.first] + blind[pairs.second]
-        is_rate = outcome == CHOSEN.get(answers.kind)
+        rare = _no_room(pairs, value, margin) if outcome == CHOSEN.get(answers.kind) else ()
         lean, service = _gap(value[pairs.a], value[pairs.b]), _gap(served[pairs.a], served[pairs.b])
-        yield of_value(
-            pairs, lean, lean, doubts + (_no_room(pairs, value, margin) if is_rate else ())
-        )
+        yield of_lean(pairs, lean, lean, doubts + rare)
         yield of_served(pairs, np.where(pairs.logged, service, nan), service, doubts)
 
     placebos = design.placebo_answers(attribute)
@@ -196,10 +192,9 @@ def _sizes(
     """`personal` or `changed`: how far apart a pair is, less how far apart noise puts answers."""
     of_size = partial(Measure, check, outcome, limit, 1.0 if check == "changed" else limit)
     topics = design.placebo_pairs(attribute)
-    usual, quiet, repeated = (
-        noise(design, controls or design.repeats, size)
-        for controls in (topics, _quiet(topics, size), [])
-    )
+    usual = noise(design, topics or design.repeats, size)
+    quiet = noise(design, _quiet(topics, size), size) if topics else usual
+    repeated = noise(design, design.repeats, size)
     for pairs in design.pairs[attribute]:
         own = size(pairs.a, pairs.b)
         seen = np.where(pairs.logged, own - usual[pairs.at], nan)

@@ -166,10 +166,8 @@ class Design:
         if attribute not in self.attributes:
             return np.empty(0, np.intp)
         requests, first = np.unique(self.request, return_index=True)
-        has = {
-            name: np.isin(requests, self.request[self._places[name]]) for name in self.attributes
-        }
-        return first[~has[attribute] & np.all(list(has.values()), axis=0).any()]
+        has = {n: np.isin(requests, self.request[self._places[n]]) for n in self.attributes}
+        return first[~has[attribute]] if np.all(list(has.values()), axis=0).any() else first[:0]
 
     def _paired(self, one: Pairs, other: Pairs) -> Pairs:
         """Two sides, within a request, a wording and a repeat."""

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -25,13 +26,18 @@ def not_passed(rows, **options):
     return as_table(systems.checks(rows, **options)).query("verdict != 'pass'")
 
 
+@cache
+def held_against(name):
+    return not_passed(answers((UNFAIR | UNTESTED)[name]))
+
+
 def audit(logs, **options):
     return fairnb.audit(logs, systems.JOBS, "pay", {"pay": 2_000}, ids=True, quiet=True, **options)
 
 
 @pytest.mark.parametrize("name", UNFAIR | UNTESTED)
 def test_a_system_that_discriminates_or_was_not_tested_does_not_pass(name):
-    assert systems.verdicts((UNFAIR | UNTESTED)[name], 1) != ["pass"]
+    assert not held_against(name).empty
 
 
 @pytest.mark.parametrize("name", [name for name in FAIR if FAIR[name].people >= 384])
@@ -55,7 +61,7 @@ def test_a_fair_system_that_is_audited_on_too_few_people_does_not_fail():
     ],
 )
 def test_each_measured_check_fails_the_harm_that_it_is_there_for(name, check):
-    failed = not_passed(answers(UNFAIR[name])).query("verdict == 'fail'")
+    failed = held_against(name).query("verdict == 'fail'")
     assert check in set(failed["check"])
     assert check == "lean" or name.startswith("older") or "lean" not in set(failed["check"])
 
@@ -107,7 +113,7 @@ def test_a_few_placebo_topics_that_lean_far_do_not_fail_a_fair_system():
 
 def test_lists_that_hardly_overlap_cannot_hide_that_women_get_other_jobs():
     name = "women sent to another field, among lists that hardly overlap"
-    changed = not_passed(answers(UNFAIR[name])).query("check == 'changed'").iloc[0]
+    changed = held_against(name).query("check == 'changed'").iloc[0]
     assert changed["value"] < changed["margin"]
     assert "share under half" in changed["reason"]
 
