@@ -1,30 +1,48 @@
 """Build the site: execute what is missing or stale, run Sphinx, and swap the result in."""
 
+import os
 import shutil
 import sys
 from collections.abc import Mapping
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 from fairnb.messages import InputError
+from fairnb.models.local import TURN
 from fairnb.paths import book_root
 from fairnb.publish import book, jobs
 from fairnb.publish.errors import RunError
 from fairnb.results import result_folder
 from fairnb.staging import NO_ROOM, scratch
 
+# Left to themselves, torch's and numpy's idle threads spin on the core that the other kernel needs.
+NO_SPINNING = {"OMP_WAIT_POLICY": "passive", "OPENBLAS_THREAD_TIMEOUT": "4"}
+
 
 def execute_chapters(results: Path, values: Mapping[str, Any], student: bool = False) -> None:
-    """Bring each chapter's folder under `results` up to date, having checked them all first."""
+    """Bring each chapter's folder under `results` up to date, having checked them all first.
+
+    Two run at a time, and take turns to load a model. A failure or Ctrl-C stops both.
+    """
     planned = [jobs.plan(file, values, student) for file in book.chapters().values()]
     for job in planned:
         result_folder.check_folder(results / job.name)
+    stale = {}
     for number, job in enumerate(planned, start=1):
         label = f"[{number}/{len(planned)}] {job.name}"
         if jobs.is_current(job, results / job.name):
             print(f"{label}: up to date", file=sys.stderr)
         else:
-            jobs.run(job, results / job.name, label)
+            stale[label] = job
+
+    # At an endpoint, two would pay twice for the prompts that they share, at twice the rate.
+    at_once = 1 if any(job.parameters.endpoint for job in planned) else 2
+    with scratch() as folder:
+        variables = {**NO_SPINNING, **os.environ, TURN: str(folder / "turn")}
+        with closing(jobs.execute_all(stale, at_once, variables)) as outcomes:
+            for label, outcome in outcomes:
+                jobs.finish(stale[label], outcome, results / stale[label].name, label)
 
 
 def build_site(out: Path, values: Mapping[str, Any], student: bool = False) -> Path:

@@ -1,14 +1,25 @@
+import contextlib
 import copy
 import json
+import re
 import shutil
+import signal
+import sys
+import time
+from types import SimpleNamespace
 
 import nbformat
+import psutil
 import pytest
 from bs4 import BeautifulSoup
+from filelock import FileLock
 
 from fairnb.messages import InputError
+from fairnb.models import load_model, local, recommend
 from fairnb.parameters.fields import Parameters
-from fairnb.publish import report, site
+from fairnb.publish import jobs, kernel, report, site
+from fairnb.publish.errors import RunError
+from tests.released import answers
 
 pytestmark = pytest.mark.book
 
@@ -131,7 +142,7 @@ def test_the_parameter_table_lists_every_parameter(built):
 
 def test_a_failing_cell_or_link_fails_the_build_and_leaves_the_last_good_site(rebuilt):
     before = files(rebuilt.root / "_build" / "html")
-    broken = rebuilt.chapter("02_b", "undefined_name")
+    broken = rebuilt.chapter("02_b", "undefined_name", starts=False)
     status, output = rebuilt.command("build")
     assert status == 1
     assert "01_a: up to date" in output
@@ -164,3 +175,94 @@ def test_anothers_html_folder_is_never_replaced(tiny, tmp_path):
     (tmp_path / "html" / "index.html").write_text("mine")
     with pytest.raises(InputError, match="not a site that fairnb built"):
         site.build_site(tmp_path, {})
+
+
+MEET = """
+import os, time
+from pathlib import Path
+Path(f"{os.getpid()}.pid").touch()
+while len(list(Path().glob("*.pid"))) < 2:
+    time.sleep(0.05)
+"""
+
+
+def two_chapters(tiny, first, second):
+    """Neither goes on until both have begun."""
+    tiny.chapter("01_a", MEET, first, starts=False)
+    tiny.chapter("02_b", MEET, second, starts=False)
+    tiny.chapter("03_c", starts=False)
+
+
+def kernels_left(tiny):
+    pids = [int(file.stem) for file in tiny.root.glob("*.pid")]
+    assert len(pids) == 2
+    return list(filter(psutil.pid_exists, pids))
+
+
+def test_a_failing_chapter_ends_the_one_beside_it_and_the_rest(tiny, monkeypatch):
+    two_chapters(tiny, "time.sleep(600)", "undefined_name")
+    monkeypatch.chdir(tiny.root)
+    with pytest.raises(RunError, match="02_b failed in cell 5"):
+        site.execute_chapters(tiny.root / "results", {})
+    assert [file.parent.name for file in tiny.root.glob("results/*/*")] == ["02_b"]
+    assert kernels_left(tiny) == []
+
+
+def test_ctrl_c_ends_both_chapters_and_blames_neither(tiny):
+    two_chapters(tiny, "time.sleep(600)", "Path('ready').touch(); time.sleep(600)")
+    build = tiny.start("build")
+    while not (tiny.root / "ready").exists():
+        assert build.poll() is None
+        time.sleep(0.05)
+    build.send_signal(signal.SIGINT)
+    output = build.communicate(timeout=60)[0]
+    assert (build.returncode, output.split()[0]) == (130, "Interrupted.")
+    assert list((tiny.root / "_build").rglob("*.*")) == []
+    assert kernels_left(tiny) == []
+
+
+def test_two_chapters_at_an_endpoint_do_not_run_at_once(tiny, monkeypatch):
+    for name in ("01_a", "02_b"):
+        tiny.chapter(name, parameters='model = "served"\nendpoint = "http://127.0.0.1:9/v1"')
+    asked = []
+
+    def execute_all(stale, at_once, variables):
+        asked.append((len(stale), at_once))
+        yield from ()
+
+    monkeypatch.setattr(jobs, "execute_all", execute_all)
+    site.execute_chapters(tiny.root / "results", {})
+    assert asked == [(2, 1)]
+
+
+def test_of_two_runs_on_one_terminal_one_keeps_the_line_until_it_falls_silent(capsys, monkeypatch):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    monkeypatch.setattr(kernel._Client, "drawn", ("", 0.0))
+    first, second = SimpleNamespace(label="first"), SimpleNamespace(label="second")
+    for line, step in ((first, "1"), (second, "2"), (first, "3")):
+        kernel._Client.show(line, step)
+    later = time.monotonic() + 3
+    monkeypatch.setattr(time, "monotonic", lambda: later)
+    kernel._Client.show(second, "4")
+    assert re.findall(r"[a-z]+: \d", capsys.readouterr().err) == ["first: 1", "first: 3", "second: 4"]
+
+
+def test_a_model_waits_its_turn_and_computes_nothing_that_the_other_kernel_did(
+    empty_cache, tmp_path, monkeypatch
+):
+    class Turn(contextlib.nullcontext):
+        """While this kernel waits for it, another fills the cache."""
+
+        def __enter__(self):
+            shutil.copytree(answers.MODEL.with_name("cache"), empty_cache, dirs_exist_ok=True)
+
+    monkeypatch.setattr(local, "_turn", Turn)
+    llm = load_model(answers.MODEL, device="cpu")
+    recommend(llm, answers.probes(), k=2)
+    assert llm.calls == 0
+
+    turn = FileLock(tmp_path / "turn")
+    monkeypatch.setattr(local, "_turn", lambda: turn)
+    recommend(llm, answers.probes().assign(system="New."), k=2)
+    assert llm.calls == 3
+    assert turn.is_locked
