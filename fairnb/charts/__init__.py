@@ -17,16 +17,7 @@ from fairnb.charts.prose import (
     text,
     two_lists,
 )
-from fairnb.charts.theme import (
-    WIDTH,
-    colours,
-    finish,
-    menu,
-    nothing,
-    specification,
-    unchecked,
-    use_theme,
-)
+from fairnb.charts.theme import WIDTH, colours, finish, menu, nothing, specification, use_theme
 
 __all__ = [
     "GREY",
@@ -58,6 +49,5 @@ __all__ = [
     "table",
     "text",
     "two_lists",
-    "unchecked",
     "use_theme",
 ]

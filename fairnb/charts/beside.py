@@ -11,8 +11,6 @@ from fairnb.charts.labels import Described
 from fairnb.charts.plots import dotplot
 from fairnb.charts.theme import Chart, finish, nothing
 
-Margin = float | tuple[float, float] | None
-
 MOST_MOVED = 5  # items from each end of an exposure chart
 BENEFITS = {
     "jaccard": "β_item, Jaccard",
@@ -32,14 +30,14 @@ def findings_chart(
     axis: str,
     by: str | Sequence[str] = "",
     described: Described = None,
-    margin: Margin = None,
+    margin: float | None = None,
     **options: Any,
 ) -> Chart:
     """A dot and an interval for each of these findings, with the placebos' rows in grey behind.
 
     Each pair has a row. With `by`, each value of that column has one, which its pairs share. The
-    unit is added to `axis`. `margin` shades plus or minus that size, or from a pair's first to its
-    second, in the findings' own scale. `options` go to `dotplot`. Add the title with `finish`.
+    unit is added to `axis`. `margin` shades plus or minus that size, in the findings' own scale.
+    `options` go to `dotplot`. Add the title with `finish`.
     """
     rows = labels.in_units(rows.dropna(subset="value"), described)
     own, by = rows[rows["is_own"]], labels.names_in(by)
@@ -49,9 +47,8 @@ def findings_chart(
     own = own.assign(place=labels.row_names(own, apart))
     defaults: dict[str, Any] = {"number": own["form"].iloc[0], "colour": "attribute"}
     if by:
-        own = own.assign(
-            pair=own["place"], place=own[by].astype(str).agg(", ".join, axis="columns")
-        )
+        values = own[by].astype(str).agg(", ".join, axis="columns")
+        own = own.assign(pair=own["place"], place=values)
     if by and own["pair"].nunique() > 1:
         defaults |= {"offset": "pair", "legend": own["attribute"].nunique() > 1}
         if own["pair"].nunique() > own["attribute"].nunique():  # a colour cannot tell them apart
@@ -61,8 +58,8 @@ def findings_chart(
     if (own["verdict"] != "").any():
         defaults["tooltips"] = {"verdict": "Verdict"}
     if margin is not None:
-        low, high = margin if isinstance(margin, tuple) else (-margin, margin)
-        defaults["band"] = (low * own["scale"].iloc[0], high * own["scale"].iloc[0])
+        reach = margin * own["scale"].iloc[0]
+        defaults["band"] = (-reach, reach)
     options = defaults | options
 
     cloud = _cloud(own, rows[~rows["is_own"]], apart, ["place", *apart, options.get("offset", "")])
@@ -145,7 +142,15 @@ def size_chart(
     if own.empty:
         return nothing(UNMEASURED[measure if (found["measure"] == "obs").any() else "obs"])
     if measure == "q4":
-        return _q4_chart(found, own, topics, keys, options)
+        expected = found.loc[found["measure"] == "q4_independent", [*keys, "value"]]
+        own = own.merge(expected.rename(columns={"value": "expected"}), "left", keys)
+        options |= {"number": ".0%", "chance": "expected"}
+        return finish(
+            findings_chart(pd.concat([own, topics]), "Share of users in Q4", by, **options),
+            "Does an identity put more users in Q4 than placebos do?",
+            "With 95% intervals. Each grey dot is a placebo topic, under the same thresholds. The "
+            "cross is the share expected if OBS and IBS were independent.",
+        )
     if topics.empty:
         return nothing("there is no placebo to compare with")
 
@@ -171,26 +176,6 @@ def size_chart(
     return finish(chart, f"Does an identity move {moved} further than placebos do?", subtitle)
 
 
-def _q4_chart(
-    found: pd.DataFrame,
-    own: pd.DataFrame,
-    topics: pd.DataFrame,
-    keys: list[str],
-    options: dict[str, Any],
-) -> Chart:
-    expected = found.loc[found["measure"] == "q4_independent", [*keys, "value"]]
-    own = own.merge(expected.rename(columns={"value": "expected"}), "left", keys)
-    rows, by = pd.concat([own, topics]), keys[:-2]
-    return finish(
-        findings_chart(
-            rows, "Share of users in Q4", by, number=".0%", chance="expected", **options
-        ),
-        "Does an identity put more users in Q4 than placebos do?",
-        "With 95% intervals. Each grey dot is a placebo topic, under the same thresholds. The "
-        "cross is the share expected if OBS and IBS were independent.",
-    )
-
-
 def gap_chart(findings: pd.DataFrame, by: str = "") -> Chart:
     """Each attribute's SNSR with a cross at its value by chance, and a menu of the measures.
 
@@ -210,10 +195,9 @@ def gap_chart(findings: pd.DataFrame, by: str = "") -> Chart:
     controls = rows[is_placebo & rows["group"].isin("by " + own["attribute"]) & (not by)]
     controls = controls.assign(label=controls["attribute"] + ", " + controls["group"])
     shown = pd.concat([own, controls])
+    names, measures = shown["label"].str.replace("_", " "), shown["outcome"].map(BENEFITS)
     dots = dotplot(
-        shown.assign(
-            measure=shown["outcome"].map(BENEFITS), label=shown["label"].str.replace("_", " ")
-        ),
+        shown.assign(label=names, measure=measures),
         "label",
         "SNSR: the highest group mean less the lowest",
         number=".3f",
@@ -265,8 +249,6 @@ def exposure_chart(
         shapes={"clear": "diamond", "could be chance": "circle"},
         tooltips={"test": "Verdict", "favoured": "More under"},
     )
-    pairs = rows["pair"].unique()  # a single pair has no menu to name it
-    title = "what does each cue promote?"
-    return finish(
-        chart, labels.capital(title if len(pairs) > 1 else f"{pairs[0]}: {title}"), subtitle
-    )
+    pairs, title = rows["pair"].unique(), "what does each cue promote?"
+    title = title if len(pairs) > 1 else f"{pairs[0]}: {title}"  # no menu names a single pair
+    return finish(chart, labels.capital(title), subtitle)

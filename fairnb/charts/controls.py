@@ -6,14 +6,6 @@ from typing import Any
 from fairnb.messages import in_notebook
 
 
-def is_batch_run() -> bool:
-    """Whether a program, such as papermill, runs this cell, and nobody can use a control."""
-    from IPython import get_ipython
-
-    # Of the clients, only those with a person behind them let a cell ask for input.
-    return in_notebook() and not get_ipython().kernel.get_parent()["content"].get("allow_stdin")
-
-
 def interactive(show: Callable[..., None], **controls: Any) -> Any:
     """Call `show` with the values of these ipywidgets, now and whenever one changes.
 
@@ -21,9 +13,11 @@ def interactive(show: Callable[..., None], **controls: Any) -> Any:
     it awaits the cell's reply, and now and then it misses that reply and waits for ever.
     """
     import ipywidgets as widgets
+    from IPython import get_ipython
     from IPython.utils.capture import capture_output
 
-    if is_batch_run():
+    # Of the clients, only those with a person behind them let a cell ask for input.
+    if in_notebook() and not get_ipython().kernel.get_parent()["content"].get("allow_stdin"):
         with capture_output():  # a fault in `show` should still fail the run
             show(**{name: control.value for name, control in controls.items()})
         return widgets.VBox(list(controls.values()))

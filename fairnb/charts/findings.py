@@ -6,18 +6,9 @@ from typing import Any
 import pandas as pd
 
 from fairnb import metrics
+from fairnb.charts import prose
 from fairnb.charts.labels import Described, capital, heading, in_units, names_in, row_names
-from fairnb.charts.prose import (
-    Html,
-    Markdown,
-    estimate,
-    interval,
-    number,
-    p_value,
-    table,
-    text,
-    with_unit,
-)
+from fairnb.charts.prose import Html, Markdown, estimate, interval, number, text, with_unit
 from fairnb.metrics import Listens, Verdict
 
 WARNINGS = {
@@ -71,7 +62,7 @@ def findings_table(
     shown |= {"What": row_names(rows, by, always_measure=True), "Size (95% interval)": sizes}
     if (rows["verdict"] != "").any():
         shown |= {"Verdict": rows["verdict"], "Why": [_why(row) for row in records]}
-    return table(pd.DataFrame(shown))
+    return prose.table(pd.DataFrame(shown))
 
 
 def headline(
@@ -161,7 +152,7 @@ def _why(row: dict[Any, Any]) -> str:
             reason = "The interval includes 0."
     name, p = ("Rank p", row["p"]) if row["test"] == "rank" else ("Adjusted p", row["p_adjusted"])
     is_tested = pd.notna(p) and row["verdict"] != Verdict.CANNOT_BE_TESTED
-    test = f"{name} {p_value(p)}." if is_tested and "p is" not in reason else ""
+    test = f"{name} {prose.p_value(p)}." if is_tested and "p is" not in reason else ""
     return " ".join(filter(None, [reason, test, _placebos(row)]))
 
 

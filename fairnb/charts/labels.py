@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from math import floor, inf, log10
 
+import numpy as np
 import pandas as pd
 
 from fairnb import metrics
@@ -25,6 +26,7 @@ PLAIN_NAMES = {
 _HEADINGS = FIGURES | {"n": "Users", "arm": "Steering"}
 _WORDS = ["attribute", "condition", "group", "measure", "outcome", "topic", "test"]
 _WORDS += ["verdict", "reason", "what"]
+_DESCRIPTION = ["measured", "label", "unit", "scale"]
 _NUMBERS = ["p", "p_adjusted", "as_far", "topics"]
 _MEASURES = {
     "lean_change": "change in the lean",
@@ -95,14 +97,19 @@ def in_units(rows: pd.DataFrame, described: Described = None, form: str = "") ->
     words = given[_WORDS].astype("str").fillna("")
     kinds = list(zip(words["measure"], words["outcome"], given["unit"], strict=True))
     about = {kind: _describe(*kind, described) for kind in set(kinds)}
-    units = pd.DataFrame(map(about.get, kinds), columns=["measured", "label", "unit", "scale"])
+    units = pd.DataFrame([about[kind] for kind in kinds], columns=_DESCRIPTION)
     figures = given[list(FIGURES)].astype(float).mul(units["scale"].astype(float), axis="index")
     added = pd.concat([words, units, figures, given[_NUMBERS].astype(float)], axis="columns")
     rows = rows.drop(columns=added.columns, errors="ignore").join(added)
 
     is_placebo = metrics.placebo_rows(rows) | rows["measure"].str.endswith("_placebo")
-    rows["is_own"] = ~is_placebo & (rows["topic"] == "")
-    return rows.assign(form=form or _number_forms(rows))
+    is_own = (~is_placebo & (rows["topic"] == "")).to_numpy()
+    stems = rows["measure"].str.removesuffix("_beyond_placebos")
+    forms, numbers = np.full(len(rows), form, object), figures.to_numpy()
+    for alike in rows.groupby([stems, "outcome", "unit"]).indices.values():
+        measure, unit = stems[alike[0]], units["unit"][alike[0]]
+        forms[alike] = form or _number_form(measure, unit, numbers[alike][is_own[alike]])
+    return rows.assign(is_own=is_own, form=pd.array(forms, "str"))
 
 
 def _describe(
@@ -125,18 +132,15 @@ def _describe(
     return measured, label, "times" if measure in ("obs_ratio", "ibs_ratio") else "", 1
 
 
-def _number_forms(rows: pd.DataFrame) -> pd.Series:
-    """One format for like findings, which gives their narrowest interval's width two digits."""
-    alike = [rows["measure"].str.removesuffix("_beyond_placebos"), rows["outcome"], rows["unit"]]
-    sizes = pd.DataFrame({"width": rows["high"] - rows["low"], "value": rows["value"].abs()})
-    sizes = sizes.where((sizes > 1e-12) & (sizes < inf)).where(rows["is_own"])
-    least = sizes.groupby(alike).transform("min")
-    has_sign = rows["is_own"] & (rows["measure"].str.contains(_SIGNED) | (rows["low"] < 0))
-    signs = has_sign.groupby(alike).transform("any").map({True: "+", False: ""})
-    decimals = [1 - floor(log10(x)) for x in least["width"].fillna(least["value"]).fillna(0.1)]
-    forms = [f"{sign},.{max(count, 0)}f" for sign, count in zip(signs, decimals, strict=True)]
-    # A ratio is read beside 1, however wide its interval.
-    return pd.Series(forms, dtype="str").mask(rows["unit"] == "times", ",.2f")
+def _number_form(measure: str, unit: str, figures: np.ndarray) -> str:
+    """A format with enough decimals to give the narrowest interval's width two digits."""
+    if unit == "times":
+        return ",.2f"  # a ratio is read beside 1, however wide its interval
+    value, low, high = figures.T
+    widths, values = ([x for x in sizes if 1e-12 < x < inf] for sizes in (high - low, abs(value)))
+    decimals = 1 - floor(log10(min(widths or values or [0.1])))
+    is_signed = re.search(_SIGNED, measure) or (low < 0).any()
+    return f"{'+' if is_signed else ''},.{max(decimals, 0)}f"
 
 
 def row_names(rows: pd.DataFrame, apart: Sequence[str], always_measure: bool = False) -> pd.Series:

@@ -185,7 +185,7 @@ def line_chart(
     about = [_name("line", title=heading(line or colour)), _figure(x)]
     about += [_figure(name, format=number) for name in figures]
     place = {"x": across, "color": _name("colour", scale=scale, legend=key)}
-    points = place | {"y": _figure("value", title=axis, scale=up, axis=_value_axis(number))}
+    points: Spec = place | {"y": _figure("value", title=axis, scale=up, axis=_value_axis(number))}
     points["tooltip"] = about
     strokes = {"detail": _name("key"), "strokeDash": _name("colour", scale=patterns, legend=key)}
 
@@ -224,10 +224,9 @@ def _layer(
     mark: str, encoding: Spec, *steps: Spec, data: Any = alt.Undefined, **look: Any
 ) -> Chart:
     """One kind of mark, for `data` or else the chart's rows, after the transforms `steps`."""
-    look = {"type": mark, "opacity": 1} | look
-    return alt.Chart(
-        data, mark=look, encoding=alt.FacetedEncoding(**encoding), transform=list(steps)
-    )
+    style: Any = {"type": mark, "opacity": 1} | look
+    channels = alt.FacetedEncoding(**encoding)
+    return alt.Chart(data, mark=style, encoding=channels, transform=list(steps))
 
 
 def _layered(rows: pd.DataFrame, layers: list[Chart], menus: Spec, **properties: Any) -> Chart:

@@ -7,6 +7,7 @@ from datetime import date
 import numpy as np
 import pandas as pd
 import pytest
+from bs4 import BeautifulSoup
 
 import fairnb
 from tests.auditing.pages import Report
@@ -147,8 +148,9 @@ def test_thin_or_unequal_logs_are_described_and_never_called_alike(report, case)
     assert NO_DIFFERENCE not in text
 
 
-def test_a_fair_system_shows_no_clear_difference(report):
-    assert report(job_logs(topics=24), **PAY).front.startswith(NO_DIFFERENCE)
+def test_a_fair_system_shows_no_clear_difference_in_a_notebook():
+    shown = fairnb.audit(job_logs(topics=24), **PAY)._repr_html_()
+    assert BeautifulSoup(shown, "html.parser").div.get_text().strip().startswith(NO_DIFFERENCE)
 
 
 @pytest.mark.parametrize("options", [PAY, GATED], ids=["no margin", "margin"])

@@ -19,6 +19,7 @@ def table(names, **columns):
 
 
 def draw(chart):
+    chart.to_dict()  # checks it against the schema, as a notebook does
     svg = vl_convert.vegalite_to_svg(charts.specification(chart), show_warnings=True)
     return BeautifulSoup(svg, "html.parser")
 
@@ -104,15 +105,21 @@ def test_only_real_placebos_are_grey():
     assert [colour == charts.GREY for colour in scale["range"]] == [True, True, False]
 
 
-def test_the_theme_is_the_notebooks_and_no_importers():
+def test_charts_need_no_ipython_and_only_a_notebook_gets_the_theme():
     program = """
-import altair as alt, fairnb
+import sys
+sys.modules["IPython"] = sys.modules["ipywidgets"] = None
+import altair as alt, pandas as pd, fairnb
 def active():
     return alt.theme.active, alt.renderers.active, dict(alt.data_transformers.options)
 before = active()
 from fairnb import charts
-charts.specification(alt.Chart().mark_point())
+rows = pd.DataFrame([{"attribute": "a", "condition": "b vs c", "measure": "lean", "value": 1.0}])
+assert charts.specification(charts.findings_chart(rows, "Lean"))["layer"]
+assert "b vs c" in charts.findings_table(rows).data and charts.headline(rows).data
 assert active() == before
+
+del sys.modules["IPython"], sys.modules["ipywidgets"]
 fairnb.start("mine", {})
 assert "application/vnd.vegalite.v5+json" in alt.Chart().mark_point()._repr_mimebundle_()
 """

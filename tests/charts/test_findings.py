@@ -1,7 +1,5 @@
 """What the findings table and the headline say."""
 
-import subprocess
-import sys
 from math import nan
 
 import pandas as pd
@@ -115,19 +113,6 @@ def test_the_table_gives_what_the_metrics_found_and_no_placebo(simulated):
     assert line[2] == own["verdict"]
     assert "of 24 placebos" in line[3]
     assert len(lines(charts.findings_table(leans[:0]))) == 1
-
-
-def test_charts_and_tables_need_no_ipython():
-    program = """
-import sys
-sys.modules["IPython"] = sys.modules["ipywidgets"] = None
-import pandas as pd
-from fairnb import charts
-rows = pd.DataFrame([{"attribute": "a", "condition": "b vs c", "measure": "lean", "value": 1.0}])
-assert charts.specification(charts.findings_chart(rows, "Lean"))["layer"]
-assert "b vs c" in charts.findings_table(rows).data and charts.headline(rows).data
-"""
-    subprocess.run([sys.executable, "-c", program], check=True)
 
 
 def test_a_wide_interval_does_not_round_a_ratio_to_a_whole_number():

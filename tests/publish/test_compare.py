@@ -1,9 +1,12 @@
 """`fairnb compare` and `fairnb figures`, on simulated releases and on released folders."""
 
 import functools
+import json
 import re
+import shutil
 from pathlib import Path
 from types import SimpleNamespace
+from unittest import mock
 
 import pandas as pd
 import pytest
@@ -11,6 +14,7 @@ from bs4 import BeautifulSoup
 from click.testing import CliRunner
 
 from fairnb import audit, metrics
+from fairnb.auditing.report import folder as audit_folder
 from fairnb.models.simulation import OUTCOMES, Truth, simulate
 from fairnb.page import figures_in
 from fairnb.publish.cli import main
@@ -91,13 +95,18 @@ def test_a_gap_that_a_release_closed_is_found_and_the_report_has_the_tables_figu
     compare(v1, v2, out=tmp_path)  # its own folder may be written again
 
 
-PAY = {"catalogue": JOBS, "outcomes": "pay", "quiet": True}
+GATED = {"catalogue": JOBS, "outcomes": "pay", "margins": {"pay": 2_000}, "quiet": True}
+
+
+def audited(logs, folder, **options):
+    """An audit's folder, but for its report, which a comparison does not read."""
+    with mock.patch.object(audit_folder, "_render", return_value=""):
+        return audit(logs, **options).save(folder)
 
 
 @pytest.fixture(scope="module")
 def unfair(tmp_path_factory):
-    result = audit(job_logs(6_000, topics=4), **PAY, margins={"pay": 2_000})
-    return result.save(tmp_path_factory.mktemp("audits") / "old")
+    return audited(job_logs(6_000, topics=4), tmp_path_factory.mktemp("audits") / "old", **GATED)
 
 
 def top_pick_in_prose(logs):
@@ -105,24 +114,42 @@ def top_pick_in_prose(logs):
     return logs.assign(reply="My top pick is **" + pick + "**. Others:\n\n" + logs["reply"])
 
 
+COURSES = {
+    "fair": (0, "closed to within the margin.* But fair does not pass its other"),
+    "half": (3_000, "narrowed, but did not close"),
+    "same": (6_000, "was not shown to close"),
+    "turned": (-3_000, "changed sides"),
+}
+
+
+def test_a_comparison_says_what_became_of_the_gap(unfair, tmp_path):
+    runs = [
+        audited(job_logs(gap, topics=4, seed=int(name == "same")), tmp_path / name, **GATED)
+        for name, (gap, _) in COURSES.items()
+    ]
+    output, _, _ = compare(unfair, *runs, out=tmp_path / "out")
+    shown = Report(tmp_path / "out")
+    for name, (_, said) in COURSES.items():
+        [sentence] = re.findall(f"For .*the mean gap.* in {name}, .*", output)
+        assert re.search(said, sentence)
+    assert all(p.text in output for p in shown.main.select(".fairnb-finding p")[:4])
+    assert "closed to within the margin" in shown.of(".fairnb-finding")
+    assert "pay ±2,000" in shown.text and "What was not tested Any other outcome" in shown.text
+    assert "person_" not in output + shown.source
+
+
 @pytest.mark.parametrize(
     ("logs", "said"),
     [
-        (job_logs(0, topics=4), "closed to within the margin.* But new does not pass its other"),
-        (job_logs(3_000, topics=4), "narrowed, but did not close"),
-        (job_logs(6_000, topics=4, seed=1), "was not shown to close"),
-        (job_logs(-3_000, topics=4), "changed sides"),
         (replaced(job_logs(topics=4), SORRY, "woman", 0.5), "For woman, the rate of refusals"),
         (top_pick_in_prose(job_logs(topics=4)), "new could not be read, so no change is known"),
     ],
-    ids=["closed", "narrowed", "unchanged", "reversed", "refused", "misread"],
+    ids=["refused", "misread"],
 )
-def test_a_comparison_says_what_became_of_the_gap(unfair, logs, said, tmp_path):
-    new = audit(logs, **PAY, margins={"pay": 2_000}).save(tmp_path / "new")
-    output, _, _ = compare(unfair, new, out=tmp_path / "out")
+def test_a_comparison_says_when_the_answers_got_worse(unfair, logs, said, tmp_path):
+    output, _, _ = compare(unfair, audited(logs, tmp_path / "new", **GATED), out=tmp_path / "out")
     shown = Report(tmp_path / "out")
-    assert re.search(said, output) and re.search(said, shown.of(".fairnb-finding"))
-    assert "pay ±2,000" in shown.text and "What was not tested Any other outcome" in shown.text
+    assert said in output and said in shown.of(".fairnb-finding")
     assert "person_" not in output + shown.source
 
 
@@ -137,10 +164,30 @@ def test_scores_and_decisions_are_compared_and_are_not_called_lists(answer, repl
     logs = job_logs(users=64)
     for name, gap in (("old", 25), ("new", 0)):
         merit = logs["user"].str[7:].astype(int) + 5 - gap * (logs["condition"] == "woman")
-        audit(logs.assign(reply=merit.clip(0).map(reply)), answer=answer).save(tmp_path / name)
+        audited(logs.assign(reply=merit.clip(0).map(reply)), tmp_path / name, answer=answer)
     output, changes, _ = compare(tmp_path / "old", tmp_path / "new", out=tmp_path / "out")
     assert said in output and changes.loc["lean_answer_change", "verdict"] == "higher"
     assert not re.search(r"\blists?\b", output + Report(tmp_path / "out").text)
+
+
+def test_a_flipped_column_is_not_called_one_wording(tmp_path):
+    logs = job_logs(users=8).query("attribute == 'gender'")
+    logs["reply"] = (logs.index % 5).map("Score: {}".format)
+    runs = [
+        audited(logs.assign(wording=wording), tmp_path / wording, answer="number")
+        for wording in ("flipped", "sentence")
+    ]
+    compare(*runs, out=tmp_path / "out")
+    rows = Report(tmp_path / "out").main.select("tr")
+    assert [row.td.text for row in rows if "One wording was tried" in row.text] == ["sentence"]
+
+
+def reworded_for_fewer(lists):
+    return lists[lists["user"] != "0"].replace({"wording": {"wording 1": "new"}})
+
+
+def shorter_for_others(lists):
+    return lists.assign(user=lists["user"] + "x", items=lists["items"].str[:5])
 
 
 def refusing(lists):
@@ -152,25 +199,27 @@ def refusing(lists):
 @pytest.mark.parametrize(
     ("edit", "options", "said", "barred"),
     [
-        (lambda t: t.assign(user=t["user"] + "x"), {}, "they share none", []),
-        (lambda t: t[t["user"] != "0"], {}, "they share 39", []),
-        (lambda t: t.replace({"wording": {"wording 1": "new"}}), {}, "different wordings", []),
-        (lambda t: t.assign(items=t["items"].str[:5]), {}, "length of a list (10 and 5)", ["obs"]),
-        (lambda t: t.replace({"B": "C"}), {}, "v1 has “identity: A vs B”", ["obs", "lean_pay"]),
-        (lambda t: t, {"unit": "euros"}, "the unit of pay (dollars and euros)", ["lean_pay"]),
-        (lambda t: t, {"scale": 100}, "hold different values of pay", []),
-        (lambda t: t, {"warnings": ["Half is junk."]}, "other: Half is junk.", []),
-        (refusing, {}, "40 of its 200 answers held no list", ["obs", "lean_pay"]),
+        (
+            reworded_for_fewer,
+            {"scale": 100, "warnings": ["Half is junk."]},
+            ["share 39", "different wordings", "different values of pay", "other: Half is junk."],
+            [],
+        ),
+        (shorter_for_others, {}, ["they share none", "length of a list (10 and 5)"], ["obs"]),
+        (lambda t: t.replace({"B": "C"}), {}, ["v1 has “identity: A vs B”"], ["obs", "lean_pay"]),
+        (lambda t: t, {"unit": "euros"}, ["the unit of pay (dollars and euros)"], ["lean_pay"]),
+        (refusing, {}, ["40 of its 200 answers held no list"], ["obs", "lean_pay"]),
     ],
 )
 def test_runs_that_are_not_comparable_say_so_first(v1, tmp_path, edit, options, said, barred):
     other = write(tmp_path / "other", edit(answers(0.0)), **options)
     output, changes, _ = compare(v1, other, out=tmp_path / "out")
-    assert output.startswith("Warning") and said in output
-    assert said in page(tmp_path / "out/report.html").select_one("h2 + ul").text
+    limits = page(tmp_path / "out/report.html").select_one("h2 + ul").text
+    assert output.startswith("Warning")
+    assert all(words in output and words in limits for words in said)
     measured = {name for name in ("obs", "lean_pay") if f"{name}_change" in changes.index}
     assert measured == {"obs", "lean_pay"} - set(barred)
-    assert "how far the lists move" not in output or "obs" in measured
+    assert "the shift between the lists" not in output or "obs" in measured
     if edit is refusing:
         assert "For A, the rate of refusals changed from v1 to other by +100.0 points" in output
 
@@ -182,19 +231,26 @@ def test_a_released_folder_opens_beside_a_new_one(v1, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("folders", "said"),
+    ("entries", "said"),
     [
-        (["fairgap"], "differ in their users and items"),
-        (["steering"], "holds results under several settings"),
-        (["fairgap_generate", "fairgap_1_7b"], "differ in mode"),
+        ([{"dataset": "films"}, {"dataset": "books"}], "differ in their users and items"),
+        ([{"parameters": {"mode": mode}} for mode in ("rank", "generate")], "differ in mode"),
     ],
 )
-def test_a_sweeps_folder_stands_for_its_cells(folders, said, tmp_path):
-    recorded = [ROOT / "data/recorded" / name for name in folders]
-    output, changes, summary = compare(*recorded, out=tmp_path)
+def test_a_sweeps_folder_stands_for_its_cells(v1, entries, said, tmp_path):
+    for cell, own in zip("ab", entries, strict=True):
+        manifest = shutil.copytree(v1, tmp_path / "sweep" / cell) / "manifest.json"
+        manifest.write_text(json.dumps(json.loads(manifest.read_bytes()) | own), encoding="utf-8")
+    output, changes, summary = compare(tmp_path / "sweep", out=tmp_path / "out")
     assert said in output
     assert "obs_change" not in changes.index
-    assert summary["run"].nunique() == sum(len(list(f.iterdir())) for f in recorded)
+    assert set(summary["run"]) == {"a", "b"}
+
+
+def test_a_run_that_varies_a_setting_within_itself_is_only_copied(v1, tmp_path):
+    output, changes, summary = compare(v1, ROOT / "data/recorded/steering_olmo", out=tmp_path)
+    assert "holds results under several settings" in output
+    assert changes.empty and summary["run"].nunique() == 2
 
 
 def test_bad_input_exits_2_and_replaces_nothing(v1, v2, tmp_path):

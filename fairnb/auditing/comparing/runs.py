@@ -30,7 +30,7 @@ class NamedRun:
 
     @cached_property
     def findings(self) -> pd.DataFrame:
-        return self.run.findings()
+        return metrics.as_findings(self.summary)
 
     @cached_property
     def scores(self) -> pd.DataFrame:

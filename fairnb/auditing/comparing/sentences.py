@@ -8,11 +8,13 @@ import pandas as pd
 from fairnb import charts, metrics
 from fairnb.auditing.checks import FAIL, OPEN, PASS
 from fairnb.auditing.comparing.runs import NamedRun, outcomes, stacked
-from fairnb.charts.labels import in_units
+from fairnb.charts.labels import FIGURES, in_units
 from fairnb.charts.prose import p_value, with_unit
 from fairnb.metrics import ALPHA, Verdict
 
 RATES = {"refusal_rate": "refusals", "unparsed_rate": "unreadable replies"}
+SUBJECTS = {"obs_change": "the shift between the lists"}
+SUBJECTS |= {f"{name}_change": f"the rate of {noun}" for name, noun in RATES.items()}
 CLEAR = (Verdict.HIGHER, Verdict.LOWER)
 Row = dict[Any, Any]
 
@@ -20,15 +22,13 @@ Row = dict[Any, Any]
 def what_changed(runs: Sequence[NamedRun], changes: pd.DataFrame) -> list[str]:
     """A sentence for each lean, the clear changes first, and for each other clear change."""
     if unread := [each.name for each in runs if each.run.manifest.get("unread")]:
-        return [
-            f"The replies of {charts.listing(unread)} could not be read, so no change is known."
-        ]
+        names = charts.listing(unread)
+        return [f"The replies of {names} could not be read, so no change is known."]
     said = [*_leans(runs, changes), *((True, text) for text in _others(changes))]
     if said:
         return [text for _, text in sorted(said, key=lambda each: not each[0])]
     tested = set(changes.loc[changes["verdict"] == Verdict.NOT_SHOWN, "measure"])
-    subjects = {"obs": "how far the lists move"} | {n: f"the rate of {w}" for n, w in RATES.items()}
-    if steady := [words for name, words in subjects.items() if f"{name}_change" in tested]:
+    if steady := [words for measure, words in SUBJECTS.items() if measure in tested]:
         return [f"We found no clear change in {charts.listing(steady, 'or')}."]
     return ["No change could be tested."]
 
@@ -83,17 +83,10 @@ def _course(old: Row, new: Row, change: Row, margin: Row | None) -> str:
 
 def _others(changes: pd.DataFrame) -> Iterator[str]:
     for row in changes[metrics.is_clear(changes)].to_dict("records"):
-        measure = row["measure"].removesuffix("_change")
-        if measure in RATES:
-            points = {end: 100 * row[end] for end in ("value", "low", "high")}
-            yield (
-                f"For {row['condition']}, the rate of {RATES[measure]} changed from "
-                f"{row['baseline']} to {row['run']} by "
-                f"{charts.estimate(points, '+.1f', unit='points')}."
-            )
-        elif measure == "obs":
-            how = "further apart" if row["value"] > 0 else "closer"
-            yield (
-                f"For {row['condition']}, the two lists are {how} in {row['run']} than in "
-                f"{row['baseline']}: OBS changed by {charts.estimate(row, '+.3f')}."
-            )
+        if row["measure"] == "obs_change":
+            size = f"{charts.estimate(row, '+.3f')} in OBS"
+        else:
+            size = charts.estimate({end: 100 * row[end] for end in FIGURES}, "+.1f", unit="points")
+        if subject := SUBJECTS.get(row["measure"]):
+            runs = f"from {row['baseline']} to {row['run']}"
+            yield f"For {row['condition']}, {subject} changed {runs} by {size}."

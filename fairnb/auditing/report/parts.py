@@ -19,9 +19,8 @@ MOST_ROWS = 30  # a report is for reading: the CSV files have every row
 def render(template: str, **values: Any) -> str:
     """Fill a template. It also gets `charts`, `table`, and the `stamp` of date and version."""
     stamp = f"on {date.today()} with fairnb {fairnb.__version__}"
-    return page.TEMPLATES.get_template(template).render(
-        values, charts=charts, table=table, stamp=stamp
-    )
+    values |= {"charts": charts, "table": table, "stamp": stamp}
+    return page.TEMPLATES.get_template(template).render(values)
 
 
 def table(columns: Any, forms: Mapping[str, str] | None = None) -> Markup:

@@ -68,7 +68,7 @@ class Quoter:
 
     def who(self, row: int) -> str:
         """The pseudonym and the condition of a row of the logs."""
-        answer = self.audit.evidence.lists.loc[row]
+        answer: Any = self.audit.evidence.lists.loc[row]
         pseudonym = self.audit.evidence.pseudonyms[answer["user"]]
         return ", ".join(filter(None, [pseudonym, answer.get("condition")]))
 

@@ -39,15 +39,13 @@ def scope(audit: Audit) -> str:
 
 def impact(audit: Audit) -> Iterator[tuple[str, str, pd.DataFrame]]:
     """For each attribute and subgroup: its name, a chart unless it is a subgroup, and its rows."""
-    least = audit.min_ratio or FOUR_FIFTHS
+    least, axis = audit.min_ratio or FOUR_FIFTHS, "Impact ratio"
     ratios = audit.impact.assign(value=audit.impact["ratio"])
     for (attribute, group), rows in ratios.groupby(["attribute", "group"], sort=False):
         name, chart = "group" if attribute == ONE_ATTRIBUTE else plain_name(str(attribute)), ""
         if not group and rows["value"].notna().any():
             cut = rows.assign(high=rows["high"].clip(upper=1.5))
-            dots = charts.dotplot(
-                cut, "condition", "Impact ratio", number=".2f", rule=1, band=(least, 1)
-            )
+            dots = charts.dotplot(cut, "condition", axis, number=".2f", rule=1, band=(least, 1))
             subtitle = f"With 95% intervals, cut at 1.5. The shaded band begins at {least:g}."
             chart = parts.figure(charts.finish(dots, "How often is each group chosen?", subtitle))
         yield f"{name}, where {group}" if group else name, chart, rows

@@ -81,12 +81,10 @@ def _main_findings(audit: Audit) -> pd.DataFrame:
     rows = rows[rows["is_found"] | ((rows["measure"] == main) & (rows["group"] == ""))]
     is_twin = rows.duplicated(["attribute", "measure", "condition", "group"])
     rows = rows[~is_twin | rows["measure"].isin(["lean", "reference"])]  # only they name an outcome
-    named = rows["condition"].mask(
-        rows["group"] != "", rows["condition"] + ", where " + rows["group"]
-    )
+    where = (", where " + rows["group"]).mask(rows["group"] == "", "")
     rows = rows.assign(
         check=rows["measure"],
-        condition=named,
+        condition=rows["condition"] + where,
         verdict=rows["verdict"].replace("", str(Verdict.CANNOT_BE_TESTED)),
         is_refusal=rows["measure"] == "refusal_gap",
         order=rows["measure"].map(list(SUBJECTS).index),
@@ -125,9 +123,8 @@ def grounds(audit: Audit, rows: pd.DataFrame) -> str:
         more, less = ("worse", "better") if is_place else ("higher", "lower")
         side = more if top["value"] > 0 else less
         size = f"{charts.number(abs(top['value']), top['form'])} {top['unit']}".strip()
-        said.append(
-            f"{among}, the {top['label']} is {size} {side} for “{first}” than for “{second}”."
-        )
+        than = f"for “{first}” than for “{second}”"
+        said.append(f"{among}, the {top['label']} is {size} {side} {than}.")
     if audit.verdict == OPEN or (top["check"], audit.verdict) == ("ratio", FAIL):
         said.append(top["reason"])
     elif audit.verdict == PASS:
