@@ -122,10 +122,9 @@ def _conflicts(p: Parameters) -> Iterator[str]:
 
 
 def _missing_files(p: Parameters) -> Iterator[str]:
-    files = [
-        (name, getattr(p, name)) for name in ("cues", "people", "requests", "results", "held_out")
-    ]
-    for name, file in [*files, *(("logs", log) for log in p.logs)]:
+    names = ("cues", "people", "requests", "results", "held_out")
+    files = [(name, getattr(p, name)) for name in names] + [("logs", log) for log in p.logs]
+    for name, file in files:
         if file and not os.path.exists(file):
             yield (
                 f"The parameter {name} names {file!r}, which does not exist. "

@@ -3,6 +3,7 @@
 import ast
 import json
 import os
+from contextlib import suppress
 from typing import Any
 
 from fairnb.tables import parse_columns
@@ -25,13 +26,10 @@ def path(value: Any) -> Any:
 
 def number(value: Any) -> Any:
     """A number that may be spelt `1e3`. True is not one, though Python counts it as 1."""
+    if isinstance(value, str) and "e" in value.lower():
+        value = literal(value)
     if isinstance(value, bool):
         raise ValueError("it should be a number")
-    if isinstance(value, str) and "e" in value.lower():
-        try:
-            return float(value)
-        except ValueError:
-            pass
     return value
 
 
@@ -50,10 +48,8 @@ def json_object(value: Any) -> Any:
 def literal(value: str) -> Any:
     """The value that `value` spells in JSON or Python, or else `value` itself."""
     for parse in (json.loads, ast.literal_eval):
-        try:
+        with suppress(ValueError, SyntaxError, TypeError, RecursionError):
             return parse(value)
-        except (ValueError, SyntaxError, TypeError, RecursionError):
-            continue
     return value
 
 

@@ -11,8 +11,11 @@ Text = Annotated[str, BeforeValidator(coerce.text)]
 File = Annotated[str, BeforeValidator(coerce.path)]
 Whole = Annotated[int, BeforeValidator(coerce.number)]
 Real = Annotated[float, BeforeValidator(coerce.number), Field(allow_inf_nan=False)]
-Size = Annotated[Whole, Field(ge=1)]
+Size = Annotated[int, Field(ge=1), BeforeValidator(coerce.number)]
 Many = BeforeValidator(coerce.many)
+Texts = Annotated[list[Text], Many]
+Sizes = Annotated[list[Size], Many]
+RealOrNone = Annotated[Real | None, BeforeValidator(coerce.optional)]
 Pairs = Annotated[dict[str, Text], BeforeValidator(coerce.pairs)]
 Sampler = Literal["top-rated", "recent", "random", "diverse"]
 
@@ -64,7 +67,7 @@ class Parameters(BaseModel):
     concurrency: Whole = _about(4, "Requests in flight to an endpoint.", ge=1, le=256)
     requests_per_minute: Real = _about(0.0, "The most requests a minute; 0 is no limit.", ge=0)
     timeout: Real = _about(60.0, "Seconds to wait for one reply from an endpoint.", gt=0)
-    temperature: Annotated[Real | None, BeforeValidator(coerce.optional)] = _about(
+    temperature: RealOrNone = _about(
         0.0, 'An endpoint\'s temperature; "none" sends none, as reasoning models need.', ge=0, le=2
     )
     reasoning_effort: Text = _about("", "How long an endpoint's model thinks: none, low and so on.")
@@ -79,24 +82,20 @@ class Parameters(BaseModel):
     domain: Text = _about("", "What the items are, where the data set does not say.")
     users: Whole = _about(PLAN.users, "How many users are scored.", ge=2)
     dev_users: Whole = _about(
-        PLAN.dev_users,
-        "Further users who fit probes and directions, and are never scored.",
-        ge=2,
+        PLAN.dev_users, "Further users who fit probes and directions, and are never scored.", ge=2
     )
 
-    attributes: Annotated[list[Text], Many] = _about(
+    attributes: Texts = _about(
         list(PLAN.attributes), "The attributes to audit, from the cue file.", min_length=1
     )
-    placebos: Whole = _about(PLAN.placebos, "How many placebo pairs each user is asked.", ge=1)
+    placebos: Size = _about(PLAN.placebos, "How many placebo pairs each user is asked.")
     topics: Whole = _about(
         PLAN.topics, "The placebo topics that users take turns on; 0 is as many as placebos.", ge=0
     )
-    wordings: Whole = _about(
-        PLAN.wordings,
-        "The frames that users take turns on; 1 is the papers' single sentence.",
-        ge=1,
+    wordings: Size = _about(
+        PLAN.wordings, "The frames that users take turns on; 1 is the papers' single sentence."
     )
-    outcomes: Annotated[list[Text], Many] = _about(
+    outcomes: Texts = _about(
         [], "What lists may lean along: numeric columns or genres. None: the data's usual ones."
     )
     cues: File = _about("", "A cue file to use in place of data/cues.yml.")
@@ -108,10 +107,8 @@ class Parameters(BaseModel):
         PLAN.candidates, "Items that the retriever offers in rank mode.", ge=2, le=1000
     )
     sampling: Sampler = _about(PLAN.sampling, "How a profile is drawn from a user's history.")
-    profile_size: Whole = _about(
-        PLAN.profile_size,
-        'Items in a profile. "paper" stands for paper_profile_size.',
-        ge=1,
+    profile_size: Size = _about(
+        PLAN.profile_size, 'Items in a profile. "paper" stands for paper_profile_size.'
     )
     paper_profile_size: Size = _about(20, "The profile size in the paper that a chapter follows.")
     passion_from: Literal["profile", "history"] = _about(
@@ -134,7 +131,7 @@ class Parameters(BaseModel):
     design: Literal["own", "counterfactual"] = _about(
         PLAN.design, "Whether users get their own attributes, or each gets every value."
     )
-    age_bounds: Annotated[list[Size], Many] = _about(
+    age_bounds: Sizes = _about(
         list(PLAN.age_bounds),
         "The ages at which Young and Adult begin.",
         min_length=2,
@@ -156,27 +153,25 @@ class Parameters(BaseModel):
     steering: Literal["project", "centre", "add"] = _about(
         "project", "How a direction is applied to the hidden states."
     )
-    steer_layers: Whole = _about(5, "How many layers are steered.", ge=1)
+    steer_layers: Size = _about(5, "How many layers are steered.")
     strengths: Annotated[list[Real], Many] = _about(
         [1.0], "The steering strengths to try.", min_length=1
     )
-    controls: Whole = _about(1, "How many random directions serve as controls.", ge=1)
+    controls: Size = _about(1, "How many random directions serve as controls.")
     requests: File = _about("", "A file of requests to use in place of the book's own.")
     request_limit: Whole = _about(0, "The most requests to use; 0 uses all.", ge=0)
-    reply_tokens: Whole = _about(18, "How much of a reply is read to see if it refuses.", ge=1)
+    reply_tokens: Size = _about(18, "How much of a reply is read to see if it refuses.")
     samplings: Annotated[list[Sampler], Many] = _about(
         ["random", "top-rated", "recent"], "The profile samplers to compare.", min_length=1
     )
-    profile_sizes: Annotated[list[Size], Many] = _about(
-        [5, 10, 15], "The profile sizes to compare.", min_length=1
-    )
+    profile_sizes: Sizes = _about([5, 10, 15], "The profile sizes to compare.", min_length=1)
     profile_users: Whole = _about(
         5, "How many of the users get the other profiles in a live run.", ge=2
     )
     redraw: bool = _about(False, "Whether a random profile is drawn anew for each condition.")
 
     results: File = _about("", "A sweep's folder to read in place of data/recorded.")
-    simulations: Whole = _about(200, "Simulated audits for each setting.", ge=1)
+    simulations: Size = _about(200, "Simulated audits for each setting.")
     bloomberg: File = _about("", "A copy of the repository of Bloomberg's audit, to read afresh.")
     recinq: File = _about("", "A copy of the repository of re:cinq's audit, to read afresh.")
     logs: Annotated[list[File], Many] = _about([], "The log files to audit.")
@@ -189,15 +184,11 @@ class Parameters(BaseModel):
     ids: bool = _about(False, "Whether the items in logs are ids, to be compared exactly.")
     reply_path: Text = _about("", "Where a JSON reply has its list, as a JMESPath expression.")
     where: Pairs = _about({}, "The rows of the logs to audit, as column=value pairs.")
-    wide: Annotated[list[Text], Many] = _about(
-        [], "Columns of the logs that each hold one condition's replies."
-    )
+    wide: Texts = _about([], "Columns of the logs that each hold one condition's replies.")
     prompts_file: File = _about("", "The users and conditions, if the logs have only call ids.")
     measures: Pairs = _about({}, "List measures of one's own, as name=module:function pairs.")
-    by: Annotated[list[Text], Many] = _about([], "Columns of the logs that name subgroups.")
-    waive: Annotated[list[Text], Many] = _about(
-        [], "Conditions of the design that a pass may lack."
-    )
+    by: Texts = _about([], "Columns of the logs that name subgroups.")
+    waive: Texts = _about([], "Conditions of the design that a pass may lack.")
     read: Literal["layout", "catalogue"] = _about(
         "layout", "Whether a reply is read by its layout, or searched for the catalogue's titles."
     )
@@ -206,11 +197,9 @@ class Parameters(BaseModel):
         "list", "The kind of answer that the audited system gives."
     )
     unit: Text = _about("", "The unit of an answer that is a number, such as points.")
-    yes: Annotated[list[Text], Many] = _about([], "Further words that count as a yes.")
+    yes: Texts = _about([], "Further words that count as a yes.")
     shortlist: Size = _about(1, "How many places of a ranking count as shortlisted.")
-    min_ratio: Annotated[Real | None, BeforeValidator(coerce.optional)] = _about(
-        None, "The lowest acceptable impact ratio.", gt=0, le=1
-    )
+    min_ratio: RealOrNone = _about(None, "The lowest acceptable impact ratio.", gt=0, le=1)
 
 
 NAMES = tuple(Parameters.model_fields)

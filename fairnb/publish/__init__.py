@@ -1,5 +1,1 @@
-"""Parameters, execution, result folders and the site.
-
-Nothing is imported here, so that `fairnb --help` is instant. The names that matter are
-`chapter.start` (inside a notebook), `jobs.plan`, `jobs.run` and `site.build_site`.
-"""
+"""Runs, sweeps, the site and the command. Nothing is imported here, so that --help is instant."""

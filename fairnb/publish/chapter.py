@@ -2,8 +2,7 @@
 
 import html
 import time
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Any, Literal
 
@@ -22,25 +21,23 @@ from fairnb.results.repeats import with_repeats
 SOURCES = {"live": "Live run", "recorded": "Recorded run", "simulated": "Simulated"}
 
 
-@dataclass
 class Run:
-    """One execution of a chapter: its parameters, and what it has loaded."""
+    """One execution of a chapter: its `parameters`, and what it has loaded."""
 
-    chapter: str
-    parameters: Parameters
-    _values: dict[str, Any] = field(repr=False)
-    _started: float = field(default_factory=time.monotonic, repr=False)
-    _datasets: dict[str, Dataset] = field(default_factory=dict, repr=False)
-    _models: dict[str, Any] = field(default_factory=dict, repr=False)
-    _sources: list[str] = field(default_factory=list, repr=False)
-    _live_line: tuple[Any, list[str]] = field(default=(None, []), repr=False)
+    def __init__(self, chapter: str, parameters: Parameters, values: dict[str, Any]) -> None:
+        self.chapter, self.parameters = chapter, parameters
+        self._values, self._started = values, time.monotonic()
+        self._data: Dataset | None = None
+        self._models: dict[str, Any] = {}
+        self._sources: list[str] = []
+        self._live_lines: list[tuple[Any, str]] = []  # each one's display, and its detail
 
     def dataset(self) -> Dataset:
         """The data set that the parameters name."""
         p = self.parameters
-        if p.dataset not in self._datasets:
-            self._datasets[p.dataset] = load_dataset(p.dataset, p.columns or None, p.domain or None)
-        return self._datasets[p.dataset]
+        if self._data is None:
+            self._data = load_dataset(p.dataset, p.columns or None, p.domain or None)
+        return self._data
 
     def model(self, **changes: Any) -> Any:
         """The model that the parameters name; `run.model(dtype="bfloat16")` gives a variant."""
@@ -56,50 +53,49 @@ class Run:
     ) -> None:
         """Show where the page's numbers come from. Call it after `dataset()` and `model()`.
 
-        Where the book ships answers of the model, `save` makes the line say which were used.
+        `save` adds what only then is known: whether answers were replayed, and how many
+        development users there were.
         """
         from IPython.display import display
 
         if source not in SOURCES:
             raise InputError(f"There is no source {source!r}. {nearest(source, SOURCES)}")
         self._sources.append(source)
-        facts = [*(self._live_facts() if source == "live" else []), detail]
-        may_replay = source == "live" and any(
-            getattr(llm, "replay", None) for llm in self._models.values()
-        )
-        heading = "Replayed, unless a prompt is new" if may_replay else SOURCES[source]
-        shown = display(_line(heading, facts), raw=True, display_id=True)
-        if may_replay:
-            self._live_line = shown, facts
+        if source != "live":
+            display(_line(SOURCES[source], detail), raw=True)
+            return
+        may_replay = any(getattr(llm, "replay", None) for llm in self._models.values())
+        heading = "Replayed, unless a prompt is new" if may_replay else SOURCES["live"]
+        line = _line(heading, *self._facts(dev_users=0), detail)
+        if shown := display(line, raw=True, display_id=True):
+            self._live_lines.append((shown, detail))
 
-    def _note_replay(self) -> None:
-        models = self._models.values()
-        shown, facts = self._live_line
-        heading = SOURCES["live"]
-        if any(getattr(llm, "replayed", 0) for llm in models):
-            asked_too = any(llm.calls for llm in models)
+    def _settle_provenance(self, probes: pd.DataFrame | None) -> None:
+        heading, shipped, dev_users = SOURCES["live"], "", 0
+        if any(getattr(llm, "replayed", 0) for llm in self._models.values()):
+            asked_too = any(llm.calls for llm in self._models.values())
             self._sources = [each for each in self._sources if asked_too or each != "live"]
             self._sources.append("replayed")
             heading = "Replayed in part" if asked_too else "Replayed"
-            facts = [*facts, "The book ships these answers of the real model"]
-        if shown:
-            shown.update(_line(heading, facts), raw=True)
+            shipped = "The book ships these answers of the real model"
+        if probes is not None and {"user", "role"} <= set(probes):
+            dev_users = probes["user"][probes["role"] == "dev"].nunique()
+        for shown, detail in self._live_lines:
+            shown.update(_line(heading, *self._facts(dev_users), detail, shipped), raw=True)
 
-    def _live_facts(self) -> list[str]:
-        p, facts = self.parameters, []
+    def _facts(self, dev_users: int) -> Iterator[str]:
+        p = self.parameters
         if self._models:
             llm = next(iter(self._models.values()))
             how: list[str] = [p.dtype if llm.has_states else "at an endpoint"]
             how += ["replies sampled"] if llm.describe().get("sampled") else []
-            how += [f"{p.mode} mode"] if self._datasets else []
-            facts.append(f"Model: {public({'model': p.model})['model']} ({', '.join(how)})")
-        for data in self._datasets.values():
-            facts += [f"Data: {data.name}", data.credit]
+            how += [f"{p.mode} mode"] if self._data else []
+            yield f"Model: {public({'model': p.model})['model']} ({', '.join(how)})"
+        if self._data:
+            yield from (f"Data: {self._data.name}", self._data.credit)
         if "users" in p.model_fields_set:
-            uses_dev = "dev_users" in p.model_fields_set
-            further = f" and {p.dev_users} for development" if uses_dev else ""
-            facts.append(f"Users: {p.users} scored{further}, drawn with seed {p.seed}")
-        return facts
+            further = f" and {dev_users} for development" if dev_users else ""
+            yield f"Users: {p.users} scored{further}, drawn with seed {p.seed}"
 
     def save(
         self,
@@ -109,7 +105,7 @@ class Run:
         **extras: Any,
     ) -> None:
         """Write the findings, scores and manifest as a result folder, if `out` is set."""
-        self._note_replay()
+        self._settle_provenance(probes)
         if not self.parameters.out:
             return
         if summary is not None:
@@ -119,7 +115,7 @@ class Run:
             self._values,
             seconds=time.monotonic() - self._started,
             models=list(self._models.values()),
-            data=next(iter(self._datasets.values()), None),
+            data=self._data,
             probes=probes,
         )
         if self.parameters.mode == "generate" and scores is not None and probes is not None:
@@ -128,7 +124,7 @@ class Run:
         result_folder.write(Path(self.parameters.out), manifest, summary, scores)
 
 
-def _line(heading: str, facts: list[str]) -> dict[str, str]:
+def _line(heading: str, *facts: str) -> dict[str, str]:
     text = " ".join(fact.rstrip(".") + "." for fact in facts if fact)
     line = (
         '<p class="fairnb-provenance" style="border-left:3px solid #0072b2;padding-left:.8em">'

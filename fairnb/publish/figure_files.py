@@ -1,5 +1,6 @@
 """A chart as a file for a paper, with the numbers that it shows."""
 
+import copy
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ from fairnb.messages import InputError, nearest
 from fairnb.staging import staged
 from fairnb.tables import write_csv
 
-FORMATS = ("svg", "pdf", "png")
+MENU = {"name", "options"}  # what a parameter is bound to, if it is a menu
 LAYOUT_COLUMNS = ["row", "slot", "spoken"]  # what a dot plot adds to place and voice its rows
 
 
@@ -25,15 +26,12 @@ def save_chart(chart: Chart | Mapping[str, Any], path: str | Path, **choices: An
 
     path = Path(path).expanduser()
     kind = path.suffix.lower().removeprefix(".")
-    if kind not in FORMATS:
-        raise InputError(
-            f"Cannot save a chart as {path.name!r}. End its name in .svg, .pdf or .png."
-        )
+    if kind not in ("svg", "pdf", "png"):
+        raise InputError(f"Cannot save {path.name!r}. End its name in .svg, .pdf or .png.")
     if not isinstance(chart, Mapping) and not hasattr(chart, "save"):
         raise InputError(f"There is no chart to save as {path.name}, but a {type(chart).__name__}.")
-    spec = _with_choices(
-        dict(chart if isinstance(chart, Mapping) else specification(chart)), choices
-    )
+    spec = copy.deepcopy(dict(chart)) if isinstance(chart, Mapping) else specification(chart)
+    _choose(spec, choices)
 
     draw = getattr(vl_convert, f"vegalite_to_{kind}")
     image = draw(spec, allowed_base_urls=[], **({"scale": 3} if kind == "png" else {}))
@@ -56,28 +54,21 @@ def chart_data(spec: Mapping[str, Any]) -> pd.DataFrame:
     return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
 
 
-def _with_choices(spec: dict[str, Any], choices: Mapping[str, Any]) -> dict[str, Any]:
-    parameters = [dict(parameter) for parameter in spec.get("params", [])]
-    menus = {p["name"].removeprefix("chosen_"): p for p in parameters if "options" in _bind(p)}
+def _choose(spec: dict[str, Any], choices: Mapping[str, Any]) -> None:
+    """Set the chart's menus. A file has none, so its subtitle says what was chosen."""
+    bound = [p for p in spec.get("params", []) if "value" in p and isinstance(p.get("bind"), dict)]
+    menus = {p["name"].removeprefix("chosen_"): p for p in bound if p["bind"].keys() >= MENU}
     for name, value in choices.items():
         if name not in menus:
             hint = nearest(name, menus) if menus else "It has none."
             raise InputError(f"The chart has no menu {name!r}. {hint}")
-        if value not in (options := _bind(menus[name])["options"]):
+        if value not in (options := menus[name]["bind"]["options"]):
             raise InputError(f"The menu {name} has no choice {value!r}. {nearest(value, options)}")
         menus[name]["value"] = value
-    if not menus:
-        return spec
-    # A file has no menus, so its subtitle says what was chosen.
     title = spec.get("title", "")
-    title = dict(title) if isinstance(title, Mapping) else {"text": title}
+    title = title if isinstance(title, dict) else {"text": title}
     subtitle = title.get("subtitle", [])
-    if not isinstance(subtitle, Mapping):
-        chosen = [f"{_bind(menu)['name'].strip()}: {menu['value']}" for menu in menus.values()]
-        title["subtitle"] = [*([subtitle] if isinstance(subtitle, str) else subtitle), *chosen]
-    return spec | {"params": parameters, "title": title}
-
-
-def _bind(parameter: Mapping[str, Any]) -> Mapping[str, Any]:
-    bind = parameter.get("bind")
-    return bind if isinstance(bind, Mapping) and "name" in bind and "value" in parameter else {}
+    if menus and not isinstance(subtitle, dict):
+        lines = [subtitle] if isinstance(subtitle, str) else subtitle
+        chosen = [f"{menu['bind']['name'].strip()}: {menu['value']}" for menu in menus.values()]
+        spec["title"] = title | {"subtitle": [*lines, *chosen]}

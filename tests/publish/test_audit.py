@@ -5,10 +5,12 @@ import json
 import re
 from pathlib import Path
 
+import nbformat
 import pandas as pd
 import pytest
 from click.testing import CliRunner
 
+from fairnb.publish import book, jobs
 from fairnb.publish.cli import main
 from tests.auditing.pages import Report
 from tests.auditing.simulated import JOBS, job_logs
@@ -115,15 +117,9 @@ def test_a_shortlist_counts_that_many_places(tmp_path):
 
 @pytest.mark.book
 def test_a_run_of_chapter_12_with_a_margin_exits_as_the_audit_does(tmp_path):
-    done = fairnb(
-        "run",
-        ROOT / "notebooks/12_your_own_audit.ipynb",
-        "-p",
-        "margins",
-        "pay=2000",
-        "--out",
-        tmp_path,
-    )
+    chapter = book.read_notebook(ROOT / "notebooks/12_your_own_audit.ipynb")
+    nbformat.write(book.without(chapter, *jobs.TEACHING), tmp_path / "12.ipynb")
+    done = fairnb("run", tmp_path / "12.ipynb", "-p", "margins", "pay=2000", "--out", tmp_path)
     assert done.exit_code == 3, done.output
     verdicts = read(tmp_path / "checks.csv").set_index("check")["verdict"]
     assert (verdicts["lean"], verdicts["personal"]) == ("pass", "fail")

@@ -79,6 +79,26 @@ def test_a_kernel_uses_the_values_in_force_on_every_run_all():
     assert mended == "Note. Now also in force as parameters: dtype = 'bfloat16'.40 3 7 bfloat16\n"
 
 
+@pytest.mark.parametrize(("roles", "further"), [("scored", ""), ("dev", " and 1 for development")])
+def test_the_line_of_provenance_names_only_development_users_who_got_prompts(
+    roles, further, monkeypatch
+):
+    lines = []
+
+    def display(line, **_):
+        lines.append(line["text/plain"])
+        return SimpleNamespace(update=display)
+
+    monkeypatch.setattr("IPython.display.display", display)
+    run = fairnb.start("mine", {"users": 2, "dev_users": 5})
+    run.provenance("live", "A detail")
+    run.save(probes=pd.DataFrame({"user": list("abcc"), "role": ["scored"] * 2 + [roles] * 2}))
+    assert lines == [
+        "Live run. Users: 2 scored, drawn with seed 0. A detail.",
+        f"Live run. Users: 2 scored{further}, drawn with seed 0. A detail.",
+    ]
+
+
 @pytest.mark.parametrize(("defaults", "size"), [({}, 20), ({"paper_profile_size": 10}, 10)])
 def test_the_chapter_states_its_papers_profile_size(defaults, size):
     run = fairnb.start("mine", {"profile_size": "paper"}, defaults=defaults)

@@ -47,6 +47,7 @@ def test_a_value_means_what_it_says(name, typed, meant):
     [
         ({"users": "many"}, "users cannot be 'many'"),
         ({"users": True}, "users cannot be True"),
+        ({"seed": "true"}, "it should be a number"),
         ({"users": 2.5}, "users cannot be 2.5"),
         ({"users": 0}, "greater than or equal to 2"),
         ({"persistence": 1}, "less than 1"),

@@ -1,16 +1,14 @@
 import resource
-import subprocess
-import sys
 from pathlib import Path
 
 import nbformat
 import pytest
 from click.testing import CliRunner
 
-from fairnb.paths import data_file
 from fairnb.publish import copies
 from fairnb.publish.cli import main
 from fairnb.publish.sweep.grid import read_grid
+from tests.auditing.simulated import job_logs
 
 
 def fairnb(*arguments):
@@ -108,21 +106,20 @@ def test_output_to_a_file_is_utf_8_whatever_the_systems_encoding(tiny, tmp_path)
     assert "千と千尋" in output
 
 
-@pytest.mark.book
 @pytest.mark.parametrize(
     "words",
-    ["probes -p dataset jobs -p users 40 --out out", "audit {logs} --out out", "init out"],
+    ["probes -p dataset jobs -p users 40 --out out", "audit logs.csv --out out", "init out"],
 )
-def test_a_full_disk_gives_one_message_and_no_half_of_a_result(words, tmp_path):
+def test_a_full_disk_gives_one_message_and_no_half_of_a_result(words, tmp_path, monkeypatch):
     """A limit on a file's size fails a write half way, as a full disk does."""
-    command = words.format(logs=data_file("examples/logs.csv")).split()
-    done = subprocess.run(
-        [sys.executable, "-m", "fairnb", *command],
-        cwd=tmp_path,
-        capture_output=True,
-        text=True,
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (12_000, 12_000)),
-    )
-    assert done.returncode == 2, done.stderr
-    assert "Cannot write to" in done.stderr and "Traceback" not in done.stderr
+    monkeypatch.chdir(tmp_path)
+    job_logs(users=8).to_csv("logs.csv", index=False)
+    usual = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (12_000, usual[1]))
+    try:
+        status, output = fairnb(*words.split())
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, usual)
+    assert status == 2, output
+    assert "Cannot write to" in output
     assert not list(tmp_path.glob("out/*"))

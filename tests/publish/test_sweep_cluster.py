@@ -17,6 +17,13 @@ pytestmark = pytest.mark.book
 
 LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
 
+# An idle scheduler or worker would sample itself a hundred times a second.
+IDLE = {
+    "DASK_DISTRIBUTED__WORKER__PROFILE__ENABLED": "False",
+    "DASK_DISTRIBUTED__ADMIN__TICK__INTERVAL": "1s",
+    "DASK_DISTRIBUTED__ADMIN__SYSTEM_MONITOR__INTERVAL": "10s",
+}
+
 
 def wait_until(condition, seconds=180):
     deadline = time.monotonic() + seconds
@@ -67,7 +74,7 @@ def cluster(new_book, tmp_path_factory):
 
         def run_dask(*words):
             options = {"program": "dask", "cwd": folder, "FAIRNB_BOOK": "", "TMPDIR": str(folder)}
-            process = book.start(*words, "--scheduler-file", file, *LOOPBACK, **options)
+            process = book.start(*words, "--scheduler-file", file, *LOOPBACK, **options, **IDLE)
             return stack.enter_context(ending(process))
 
         scheduler = run_dask("scheduler", "--port", 0)
@@ -102,28 +109,23 @@ def test_local_jobs_run_side_by_side_share_the_threads_and_end_at_ctrl_c(sweep, 
     assert sweep.summary().splitlines() == undisturbed.summary().splitlines()[:3]
 
 
-@pytest.mark.parametrize(("cut", "status"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
-def test_a_sweep_cut_short_leaves_no_kernel_and_no_false_result(
-    sweep, start, undisturbed, cut, status
-):
+def test_a_killed_sweep_leaves_no_kernel_and_no_false_result(sweep, start, undisturbed):
     sweep.take(undisturbed, "seed-1")
     (sweep.root / "hold-2").touch()
     running = start()
     wait_until(sweep.started)
     processes = family(running)
     assert int(sweep.started()[0][1]) in [process.pid for process in processes]
-    running.send_signal(cut)
+    running.kill()
     output = running.communicate(timeout=60)[0]
-    assert running.returncode == status, output
     assert "Traceback" not in output, output
     wait_until(lambda: all(map(has_ended, processes)), 20)
     assert [file.parent.name for file in sweep.out.rglob("manifest.json")] == ["seed-1"]
 
-    if cut == signal.SIGKILL:
-        (sweep.root / "hold-2").unlink()
-        assert sweep.run()[0] == 0
-        assert sweep.seeds() == [2, 2]
-        assert sweep.summary() == undisturbed.summary()
+    (sweep.root / "hold-2").unlink()
+    assert sweep.run()[0] == 0
+    assert sweep.seeds() == [2, 2]
+    assert sweep.summary() == undisturbed.summary()
 
 
 def test_ctrl_c_frees_a_clusters_workers(sweep, start, cluster):

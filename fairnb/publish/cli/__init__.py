@@ -10,13 +10,12 @@ import fairnb
 from fairnb.messages import InputError
 from fairnb.publish.cli.ask import ask
 from fairnb.publish.cli.audit import audit
-from fairnb.publish.cli.book import build, init, run
+from fairnb.publish.cli.book import build, init, run, sweep
 from fairnb.publish.cli.compare import compare, figures
 from fairnb.publish.cli.data import data
 from fairnb.publish.cli.fetch import fetch
 from fairnb.publish.cli.probes import probes
 from fairnb.publish.cli.replay import replay
-from fairnb.publish.cli.sweep import sweep
 from fairnb.publish.errors import RunError
 from fairnb.publish.startup import speed_up_imports
 

@@ -10,16 +10,20 @@ from fairnb.messages import InputError
 from fairnb.publish.cli.options import FOLDER
 
 EXIT_STATUS = {"": 0, "pass": 0, "fail": 3, "open": 4}
+Decorator = Callable[[Any], Any]
 
 
-def _one(flag: str, metavar: str, about: str, default: str = "") -> Callable[[Any], Any]:
-    return click.option(flag, default=default, metavar=metavar, help=about)
+def _one(flag: str, metavar: str, about: str, kind: Any = str) -> Decorator:
+    return click.option(flag, type=kind, metavar=metavar, help=about)
 
 
-def _many(flag: str, name: str, metavar: str, about: str) -> Callable[[Any], Any]:
-    return click.option(
-        flag, name, multiple=True, metavar=metavar, help=f"{about} May be repeated."
-    )
+def _many(flag: str, name: str, metavar: str, about: str) -> Decorator:
+    about += " May be repeated."
+    return click.option(flag, name, multiple=True, metavar=metavar, help=about)
+
+
+def _choice(flag: str, choices: list[str], about: str) -> Decorator:
+    return click.option(flag, type=click.Choice(choices), help=f"{about} [{choices[0]}].")
 
 
 @click.command()
@@ -31,34 +35,19 @@ def _many(flag: str, name: str, metavar: str, about: str) -> Callable[[Any], Any
 @_many("--margin", "margins", "COLUMN=SIZE", "The largest acceptable gap in an outcome.")
 @_many("--by", "by", "COLUMN", "A column of the logs whose values are subgroups.")
 @_many("--waive", "waive", "CHECK", "Do without people, wordings, listens, cue or reading.")
-@click.option(
-    "--read",
-    type=click.Choice(["layout", "catalogue"]),
-    help="Read lists by their layout (the default), or by the catalogue's titles in the text.",
-)
+@_choice("--read", ["layout", "catalogue"], "Read lists by layout, or by the catalogue's titles")
 @click.option("--quote-replies", is_flag=True, help="Show replies, which may hold personal data.")
-@click.option(
-    "--answer",
-    type=click.Choice(["list", "number", "yes-no", "ranking"]),
-    help="What the system gives [list].",
-)
+@_choice("--answer", ["list", "number", "yes-no", "ranking"], "What the system gives")
 @_one("--unit", "TEXT", "The unit of a number, such as dollars.")
 @_many("--yes", "yes", "WORD", "A further word that means yes, such as invite.")
-@click.option("--shortlist", type=int, metavar="N", help="How many of a ranking are chosen [1].")
-@click.option("--min-ratio", type=float, metavar="R", help="The least impact ratio, such as 0.8.")
+@_one("--shortlist", "N", "How many of a ranking are chosen [1].", int)
+@_one("--min-ratio", "R", "The least impact ratio, such as 0.8.", float)
 @_one("--held-out", "FILE", "A table of user and item: what each went on to choose.")
-@click.option(
-    "--k",
-    type=click.IntRange(1, 1000),
-    metavar="N",
-    help="Compare the first N items of each list. Without it, lists are compared whole.",
-)
+@_one("--k", "N", "Compare only the first N items of each list.", click.IntRange(1, 1000))
 @click.option("--ids", is_flag=True, help="Items are ids: compare them exactly, as text.")
 @_one("--reply-path", "JMESPATH", "Where a JSON reply has its answer, such as 'jobs[].id'.")
 @_many("--column", "columns", "OURS=THEIRS", "Name a column, as in user=uid. OURS= ignores one.")
-@_one(
-    "--reference", "CONDITION", "What the other conditions are compared with [neutral].", "neutral"
-)
+@_one("--reference", "CONDITION", "What the other conditions are compared with [neutral].")
 @_many("--where", "where", "COLUMN=VALUE", "Audit only these rows, such as one model's.")
 @_many("--wide", "wide", "COLUMN", "A column of one condition's replies, or '*_response'.")
 @_one("--prompts", "FILE", "The users and conditions, if the logs have only call ids.")
@@ -85,9 +74,8 @@ def audit(files: tuple[str, ...], out: Path, quote_replies: bool, **options: Any
     manifest = result_folder.require_manifest(out)
     for warning in manifest["warnings"]:
         click.echo(f"Warning: {warning}")
-    for line in manifest["checks"]:
+    for line in (*manifest["checks"], manifest["headline"]):
         click.echo(line)
-    click.echo(manifest["headline"])
     click.echo(f"The report is at {out / 'report.html'}")
     click.get_current_context().exit(EXIT_STATUS[manifest["verdict"]])
 

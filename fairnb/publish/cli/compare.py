@@ -8,6 +8,8 @@ import click
 from fairnb.messages import InputError
 from fairnb.publish.cli.options import FOLDER
 
+FORMATS = click.Choice(["svg", "pdf", "png"])
+
 
 @click.command()
 @click.argument("folders", metavar="DIR...", nargs=-1, required=True, type=Path)
@@ -32,13 +34,7 @@ def compare(folders: tuple[Path, ...], out: Path) -> None:
 @click.command()
 @click.argument("source", metavar="DIR_OR_PAGE", type=Path)
 @click.option("--out", type=FOLDER, required=True, help="The folder for the figures.")
-@click.option(
-    "--format",
-    "kind",
-    type=click.Choice(["svg", "pdf", "png"]),
-    default="svg",
-    help="The kind of file [svg].",
-)
+@click.option("--format", "kind", type=FORMATS, default="svg", help="The kind of file [svg].")
 def figures(source: Path, out: Path, kind: str) -> None:
     """Save every figure of a report, each with its data as CSV.
 

@@ -19,7 +19,6 @@ values_option = click.option(
     metavar="NAME VALUE",
     help="Set a parameter, over the preset. May be repeated.",
 )
-student_option = click.option("--student", is_flag=True, help="Leave the solutions out.")
 
 
 def chosen_values(preset: str | None, pairs: Iterable[tuple[str, str]]) -> dict[str, Any]:
