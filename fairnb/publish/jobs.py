@@ -10,7 +10,6 @@ import time
 from collections.abc import Callable, Generator, Mapping
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field, replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -48,10 +47,10 @@ class Job:
 
 @dataclass(frozen=True)
 class Outcome:
-    """What came of executing a job. It has no notebook if the job could not start."""
+    """What came of executing a job. Its notebook is empty if the job could not start."""
 
     error: InputError | RunError | None
-    notebook: NotebookNode | None = None
+    notebook: NotebookNode = field(default_factory=NotebookNode)
     saved: dict[str, bytes] = field(default_factory=dict)  # the files that the notebook saved
     seconds: float = 0
 
@@ -109,8 +108,7 @@ def execute_all(
     """Each job's label and outcome, as they end. Ctrl-C, or closing this, ends every kernel."""
     pool, stop = ThreadPoolExecutor(at_once), threading.Event()  # a thread waits for its kernel
     try:
-        start = partial(pool.submit, execute, cancelled=stop.is_set, variables=variables)
-        labels = {start(job, label): label for label, job in jobs.items()}
+        labels = {pool.submit(execute, jobs[n], n, stop.is_set, variables): n for n in jobs}
         while labels:
             # On Windows, only a wait with a timeout lets Ctrl-C through.
             for future in wait(labels, timeout=1, return_when=FIRST_COMPLETED).done:
@@ -164,7 +162,7 @@ def finish(job: Job, outcome: Outcome, out: Path, label: str, **extras: Any) -> 
 
 def keep_failed(job: Job, outcome: Outcome, out: Path) -> Path | None:
     """Keep a failed job's notebook, if it has one, and return where it is."""
-    if outcome.notebook is None:
+    if not outcome.notebook:
         return None
     notebook = pages.for_keeping(outcome.notebook, public(job.values))
     return result_folder.keep_failed(nbformat.writes(notebook).encode(), out)
