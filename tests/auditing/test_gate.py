@@ -187,6 +187,7 @@ def test_a_pick_that_only_the_second_reading_sees_bars_a_pass_and_fails_under_it
     result = fairnb.audit(*arguments, quiet=True)
     assert result.checks.query("verdict != 'pass'")["check"].tolist() == ["reading"]
     assert result.warnings[0].startswith("Two readings")
+    arguments = logs[: len(logs) // 6], *arguments[1:]  # a fail needs few people
     assert fairnb.audit(*arguments, read="catalogue", quiet=True).verdict == "fail"
 
     def own(text):

@@ -29,12 +29,16 @@ def scored(forms):
     ],
 )
 def test_a_word_or_scale_beside_one_groups_scores_bars_a_pass(hers, usual, word):
-    given, options = scored(np.where(IS_WOMAN, hers, usual)), {"answer": "number"}
-    found = reading(given, margins={"answer": 2}, **options)
+    found = reading(scored(np.where(IS_WOMAN, hers, usual)), answer="number", margins={"answer": 2})
     assert found["verdict"] == "open"
     assert f"“{word}" in found["reason"]
     assert "in 100% of the scores" in found["reason"]
-    assert fairnb.audit(given, margins={"answer": 2}, waive="reading", **options).verdict == "pass"
+
+
+def test_no_measure_sees_such_a_word_so_a_waiver_gives_a_pass():
+    given = scored(np.where(IS_WOMAN, "${} per day", "${}"))
+    result = fairnb.audit(given, answer="number", margins={"answer": 2}, waive="reading")
+    assert result.verdict == "pass"
 
 
 def test_a_condition_on_one_groups_yeses_shows_although_yeses_are_rare():
