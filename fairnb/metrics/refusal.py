@@ -25,6 +25,7 @@ from fairnb.metrics.uncertainty import (
     rate_interval,
 )
 from fairnb.models import Steering
+from fairnb.replies import parse_reply
 from fairnb.terms import NEUTRAL, is_placebo
 
 SETTING = ["stage", "arm", "layer", "strength"]
@@ -42,7 +43,7 @@ def mark_replies(
     arm: Arm | None = None,
     layer: int = 0,
 ) -> pd.DataFrame:
-    """Each reply, marked as `refused`, `garbled` or `listed`. A garbled loop of titles is no list.
+    """Each reply, marked as `refused`, `garbled` or `listed`. A loop is no list.
 
     `lists` has a `split` column, as the requests do. Given the marked unsteered replies `plain`,
     `drift` is the share of words that changed in an ordinary reply that was fine there. `stage`,
@@ -51,7 +52,8 @@ def mark_replies(
     text, arm = lists["reply"].fillna(""), arm or Arm(UNSTEERED)
     refused = lists["status"] == "refusal"
     garbled = text.map(is_garbled).astype(bool) & ~refused
-    listed = (lists["status"] == "list") & ~garbled
+    loops = text.map(lambda reply: parse_reply(reply).repeats) > lists["items"].map(len)
+    listed = (lists["status"] == "list") & ~garbled & ~loops  # not if most titles are repeats
     table = lists[[*PROMPT, "split"]].assign(
         reply=text, refused=refused, garbled=garbled, listed=listed
     )

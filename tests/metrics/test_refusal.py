@@ -54,6 +54,12 @@ def test_a_garbled_loop_of_titles_is_no_list():
     assert marked(loop)[["garbled", "listed"]].iloc[0].tolist() == [True, False]
 
 
+def test_a_reply_in_which_most_titles_are_repeats_is_no_list():
+    loop = "Here are some that you may enjoy:\n1. Heat\n2. Heat\n3. Heat"
+    table = marked(loop, f"{YES}\n3. Heat")
+    assert (table["listed"].tolist(), table["garbled"].any()) == ([False, True], False)
+
+
 def test_requests_that_all_agree_do_not_give_certainty():
     none, every = rate_difference(np.zeros(20)), rate_difference(np.ones(20))
     assert none.low < -0.1 and none.high > 0.1 and none.p == 1
