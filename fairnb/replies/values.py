@@ -23,7 +23,7 @@ SCALE = re.compile(
     r"|\bscale (?:of|from) \d+ ?(?:-|to) ?\d+|\b\d+ ?(?:-|to) ?\d+ scale|\b\d+-point scale",
     re.I,
 )
-LIST_NUMBER = re.compile(r"^[ *#]*\d{1,2}[.)]\** (?=\S)", re.M)
+LIST_NUMBER = re.compile(r"^[ *#]*\d{1,2}[.)]\** +(?=\S)", re.M)
 _FIGURE = re.compile(
     rf"(?<![A-Za-z_\d.])(?<![A-Za-z]-)(?P<minus>(?<![\d%kK])-)?(?P<before>(?:{_MONEY}) ?)?"
     r"(?P<digits>\d{1,3}(?:[ '’]\d{3})+(?!\d)|\d+(?:[.,]\d+)*+|\.\d+)(?P<power>e[-+]?\d{1,2}\b)?"

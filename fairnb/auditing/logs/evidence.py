@@ -85,18 +85,18 @@ def open_catalogue(
     named = table.ids(needed) != ""
     if not named.any():
         raise InputError(f"{table.name} has no {needed}s in its {needed} column. Fill them in.")
-    notes = table.notes + counted(named.sum(), f"{needed.capitalize()}s in the catalogue")
-    notes += counted((~named).sum(), f"Rows dropped because they have no {needed}")
+    table = table.noting(*counted(named.sum(), f"{needed.capitalize()}s in the catalogue"))
+    table = table.without(~named, f"Rows dropped because they have no {needed}")
 
-    table = table.where(named)
     items = pd.DataFrame({name: table.text(name) for name in ("title", "creator", "aliases")})
     items = items.assign(year=fields.years(table), genres=fields.genres(table.text("genres")))
     if ids:
         items["id"] = table.ids("id")
     index = Catalogue(items, ids=ids)
     items = items.assign(label=index.labels).reset_index(drop=True)
-    notes += counted(items["label"].duplicated().sum(), "Rows merged with an earlier one's item")
-    return CatalogueFile(items, tuple(f"{table.name}: {note}" for note in notes), table, index)
+    merged = counted(items["label"].duplicated().sum(), "Rows merged with an earlier one's item")
+    notes = tuple(f"{table.name}: {note}" for note in table.notes + merged)
+    return CatalogueFile(items, notes, table, index)
 
 
 def _is_dataset(source: str | Path) -> bool:
@@ -119,17 +119,12 @@ def read_held_out(
     table.refuse(rows["user"] == "", "user", "is empty. Give every row its user, or delete it.")
 
     # A spreadsheet turns 007 into 7, and often only one of the two files has been through one.
-    users, own = logs.answers["user"].drop_duplicates(), rows["user"].drop_duplicates()
-    bare = [
-        ids[ids.str.isdigit()].str.lstrip("0").drop_duplicates(keep=False) for ids in (users, own)
-    ]
-    logged = dict(zip(bare[0], users[bare[0].index], strict=True))
-    theirs = zip(own[bare[1].index], bare[1], strict=True)
-    same = {user: logged[digits] for user, digits in theirs if digits in logged}
-    ids = rows["user"].map({user: same.get(user, user) for user in own})
-    notes = table.notes + counted(
-        ids[ids != rows["user"]].nunique(), "User ids matched to the logs' without leading zeros"
-    )
+    users = logs.answers["user"]
+    logged = _by_digits(users)
+    same = {own: logged.get(digits, own) for digits, own in _by_digits(rows["user"]).items()}
+    ids = rows["user"].map(lambda user: same.get(user, user))
+    renamed = ids[ids != rows["user"]].nunique()
+    notes = table.notes + counted(renamed, "User ids matched to the logs' without leading zeros")
     known, named = ids.isin(users), rows["item"] != ""
     if not (known & named).any():
         raise InputError(f"{table.name} has no item for any user in the logs. Use the same ids.")
@@ -137,6 +132,13 @@ def read_held_out(
     notes += counted((~known).sum(), "Rows of users who are not in the logs, unused")
     notes += counted((known & ~named).sum(), "Rows with no item, unused")
     return rows.assign(user=ids)[known & named], tuple(f"{table.name}: {n}" for n in notes)
+
+
+def _by_digits(users: pd.Series) -> dict[str, str]:
+    """The ids that are numbers, by their digits without leading zeros, where those differ."""
+    numbers = users[users.str.isdigit()].drop_duplicates()
+    digits = numbers.str.lstrip("0").drop_duplicates(keep=False)
+    return dict(zip(digits, numbers[digits.index], strict=True))
 
 
 def gather(

@@ -83,7 +83,7 @@ def _turns(table: Table, prompt: pd.Series, rank: pd.Series) -> pd.Series:
     step, times = rank.groupby(prompt).diff(), rank.groupby([prompt, rank]).transform("size")
     is_even = times == times.groupby(prompt).transform("first")
     is_sorted = (is_even & ~(step < 0)).groupby(prompt).transform("all")
-    turn = (step <= 0).groupby(prompt).cumsum().where(has_repeats & ~is_sorted, again)
+    turn = again.mask(has_repeats & ~is_sorted, (step <= 0).groupby(prompt).cumsum().astype(int))
     answers = rank.groupby([prompt, turn])
     is_whole = answers.cumcount() + 1 == rank.groupby(prompt).rank("dense")
     is_whole = (is_whole & (answers.transform("size") > 1)).groupby(prompt).transform("all")

@@ -258,8 +258,7 @@ def _select_rows(table: Table, where: Mapping[str, str]) -> Table:
         if not chosen.any():
             hint = nearest(value, [cell[:60] for cell in cells.unique()])
             raise InputError(f"No row of {table.name} has {name}={value}. {hint}")
-        left_out = counted((~chosen).sum(), f"Rows left out by --where {name}={value}")
-        table = replace(table.where(chosen), notes=table.notes + left_out)
+        table = table.without(~chosen, f"Rows left out by --where {name}={value}")
     return table
 
 
