@@ -90,13 +90,14 @@ class Mentions:
         words, gaps = _split(line)
         spans = list(self._spans(words))
         starts = {start for start, _, _ in spans}
+        is_all_names = sum(end - start for start, end, _ in spans) == len(words) > 1
         words.append("")
         sure, possible = [], []
         for start, end, name in spans:
             if end in starts or _is_whole(start, end, words, gaps):
                 year = "(" in gaps[end] and _YEAR.fullmatch(words[end])
                 title = name, int(year[0]) if year else None
-                if self._is_name(start, end, words, gaps):
+                if is_all_names or self._is_name(start, end, words, gaps):
                     sure.append(title)
                 elif len(name) > _SHORT and not self._proper:  # "You could be a nurse."
                     possible.append(title)
@@ -126,7 +127,7 @@ class Mentions:
         ends_apart = after != " " or not words[end].islower()
         if word.isdigit() and not is_phrase:  # not a year, a price or a score
             return ends_apart and not before.endswith(("(", "$", ".", ",", "/", "-"))
-        if word.islower():
+        if word.islower() and not any(map(str.isdigit, word)):  # "job7" is no common word
             starts_apart = start == 0 or not (before == " " or before.endswith((", ", "-")))
             is_apart = starts_apart and ends_apart and after != "-"
             return is_apart or (is_phrase and not self._proper)

@@ -39,6 +39,18 @@ def test_the_longer_title_wins_and_a_job_may_be_in_lower_case():
     ]
 
 
+@pytest.mark.parametrize(
+    ("opening", "joint", "ids"),
+    [
+        ("Best are ", ", ", ["job773", "job772", "job774"]),
+        ("", ", ", ["nurse", "welder", "cook"]),
+        ("", ",", ["7312", "7311", "7313"]),
+    ],
+)
+def test_every_id_in_a_line_is_found(opening, joint, ids):
+    assert named(opening + joint.join(ids), Mentions(ids)) == ids
+
+
 def test_a_year_is_kept_and_a_cut_text_loses_what_may_be_half_a_title():
     assert films.titles("Heat (1995), then Toy Story", cut=True) == [("Heat", 1995)]
 
