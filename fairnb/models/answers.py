@@ -16,7 +16,6 @@ from fairnb.models.calls import Answer
 from fairnb.models.loading import Model
 from fairnb.models.local import LocalModel
 from fairnb.models.tokens import Prompt
-from fairnb.models.usage import note_cut
 from fairnb.replies import read_replies
 from fairnb.terms import ANCHORS, ANSWER_KEY, MODES
 
@@ -113,7 +112,7 @@ def read_states(llm: Model, probes: pd.DataFrame) -> Answers:
         raise InputError(NO_STATES)
     # A pass needs something to score, and a single token adds no work.
     prompts = [llm.encoder.with_endings(prompt, ["1"]) for prompt in _paired_prompts(llm, probes)]
-    _, addresses = llm.score(prompts, "Reading states")
+    _, addresses = llm.score(prompts, "Reading states", llm.steering)
     rows = probes[[name for name in probes if name in (*ANSWER_KEY, "role")]]
     empty: pd.Series = pd.Series([[] for _ in addresses], dtype=object)
     lists = rows.reset_index(drop=True).assign(status="unparsed", items=empty)
@@ -123,6 +122,15 @@ def read_states(llm: Model, probes: pd.DataFrame) -> Answers:
 def reply_limit(k: int, max_new_tokens: int | None = None) -> int:
     """The limit given, or else room for an opening sentence and k titles with their years."""
     return max_new_tokens or 40 + 16 * k
+
+
+def note_cut(finishes: pd.Series) -> None:
+    """Tell the user how many replies were cut off, if any were."""
+    if cut := (finishes == "length").sum():
+        notice(
+            f"{cut:,} of {len(finishes):,} replies were cut off, at the limit or in a loop, so "
+            "their lists may be short. `-p max_new_tokens` raises the limit."
+        )
 
 
 def token_pairs(llm: Model, probes: pd.DataFrame) -> pd.DataFrame:
@@ -149,41 +157,32 @@ def _replay_or_ask(
     llm: LocalModel, probes: pd.DataFrame, mode: str, limit: int, k: int
 ) -> tuple[list[Answer], Callable[[], list[str]]]:
     """Each probe's answer, shipped or computed, and a way to the addresses of their states."""
+    steering, everything = llm.steering, list(range(len(probes)))
 
     def ask(rows: list[int]) -> tuple[list[Answer], list[str]]:
         paired = _paired_prompts(llm, probes)
         prompts = [paired[row] for row in rows]
         if mode == "rank":
-            scores, addresses = llm.score(_with_titles(llm, probes.iloc[rows], prompts), "Ranking")
-            return [{"scores": each} for each in scores], addresses
-        replies, addresses = llm.write(prompts, limit, k)
-        return [{"reply": a, "finish": b} for a, b in replies.to_numpy()], addresses
-
-    def locate() -> list[str]:
-        steering, llm.steering = llm.steering, None  # these answers were not steered
-        try:
-            return ask(everything)[1]
-        finally:
-            llm.steering = steering
+            return llm.score(_with_titles(llm, probes.iloc[rows], prompts), "Ranking", steering)
+        return llm.write(prompts, limit, k, steering)
 
     settings: dict[str, Any] = {"limit": limit, "k": k}
     if mode == "rank":
         _require(probes, ["candidates", "candidate_titles"])
         settings = {"titles": probes["candidate_titles"].to_numpy()}
     keys = replay.keys(llm.name, llm.dtype, probes, **settings)
-    everything = list(range(len(probes)))
-    if llm.replay and not llm.steering:
-        shipped, revision = llm.replay.answers, llm.replay.revision
-        missing = [row for row in everything if keys[row] not in shipped]
+    if (shipped := llm.replay) and not steering:
+        missing = [row for row in everything if keys[row] not in shipped.answers]
         if missing:
             notice(f"{len(missing):,} of {len(keys):,} prompts have no shipped answer.")
         # Loading may show that the model here is of another revision, which ends the replay.
-        if not missing or llm.files.revision == revision:
+        if not missing or llm.files.revision == shipped.revision:
             computed = dict(zip(missing, ask(missing)[0], strict=True)) if missing else {}
             llm.replayed += len(keys) - len(missing)
-            return [computed.get(row) or shipped[keys[row]] for row in everything], locate
+            answers = [computed.get(row) or shipped.answers[keys[row]] for row in everything]
+            return answers, lambda: ask(everything)[1]
     answers, addresses = ask(everything)
-    if not llm.steering:
+    if not steering:
         replay.record(llm.files, llm.dtype, llm.layers, dict(zip(keys, answers, strict=True)))
     return answers, lambda: addresses
 

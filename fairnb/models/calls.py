@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from typing import Any, Protocol
+from typing import Any
 
 from fairnb.messages import progress
 
@@ -38,44 +38,27 @@ class Failure:
     field: str = ""  # the part of the request that a server objected to
 
 
-Keep = Callable[[int, Answer | Failure], None]  # takes a row's number and its result
-
-
 @dataclass
 class Tally:
-    """How the calls went."""
+    """How the calls went. `keep` takes each row's key and its result, as soon as that comes."""
 
+    keep: Callable[[Any, Answer | Failure], object]
     works: bool  # whether the system has ever answered
     patience: int  # how many failures in a row suggest that it is down
     streak: list[Failure] = field(default_factory=list)  # those since the last answer
     stopped_by: Failure | None = None  # the failure after which nothing more was sent
 
-    def count(self, result: Answer | Failure) -> None:
-        """Take in one result, and decide whether to go on."""
+    def add(self, key: Any, result: Answer | Failure) -> None:
+        """Keep one result, and decide whether to go on."""
+        self.keep(key, result)
         if not isinstance(result, Failure):
-            self.works = True
-            self.streak.clear()
-            return
-        if result.fault is Fault.REQUEST and self.works:
-            return
-        self.streak.append(result)
-        unreachable = result.fault is Fault.CONNECTION and not self.works
-        hopeless = result.fault in (Fault.SETUP, Fault.RATE) or unreachable
-        if hopeless or len(self.streak) >= self.patience:
-            self.stopped_by = self.stopped_by or result
-
-
-class System(Protocol):
-    """A local model, an endpoint or a user's function. `limit` is in tokens, and `k` in items."""
-
-    name: str
-    has_states: bool  # we hold its weights: it can rank, be read and be steered
-
-    def identity(self, limit: int, k: int) -> dict[str, Any]:
-        """All that we can see its answers to depend on, under names fit for a message."""
-
-    def ask(self, rows: Mapping[int, Row], keep: Keep, tally: Tally, limit: int, k: int) -> None:
-        """Ask the rows in order and `keep` each result as it comes, until `tally` says to stop."""
+            self.works, self.streak = True, []
+        elif not (result.fault is Fault.REQUEST and self.works):
+            self.streak.append(result)
+            unreachable = result.fault is Fault.CONNECTION and not self.works
+            hopeless = result.fault in (Fault.SETUP, Fault.RATE) or unreachable
+            if hopeless or len(self.streak) >= self.patience:
+                self.stopped_by = self.stopped_by or result
 
 
 class _Pace:
@@ -100,26 +83,24 @@ class _Pace:
 
 
 def call_each(
-    rows: Mapping[int, Row],
+    rows: Mapping[Any, Row],
     call: Callable[[Row], Answer | Failure],
-    keep: Keep,
     tally: Tally,
-    *,
     concurrency: int,
     retries: int,
     per_minute: float = 0,
 ) -> None:
-    """`call` each row and `keep` its result as it arrives, until `tally` says to stop.
+    """`call` the rows in order, and add each result to `tally`, until that says to stop.
 
-    `keep` never runs twice at once. With a concurrency of 1, all runs in the caller's thread.
+    Results are added one at a time. With a concurrency of 1, all runs in the caller's thread.
     """
     stop, lock, pace = threading.Event(), threading.Lock(), _Pace(per_minute)
 
-    def make(number: int) -> None:
+    def make(key: Any) -> None:
         for attempt in range(retries + 1):
             if not pace.take_turn(stop):
                 return  # it has not had all its tries, so it has not failed
-            result = call(rows[number])
+            result = call(rows[key])
             if not (isinstance(result, Failure) and result.retry) or attempt == retries:
                 break
             pause = FIRST_PAUSE * 2**attempt
@@ -128,20 +109,18 @@ def call_each(
             else:
                 stop.wait(pause)
         with lock:
-            keep(number, result)
-            tally.count(result)
+            tally.add(key, result)
             if tally.stopped_by:
                 stop.set()
 
     # The first goes alone, so that a wrong key or model costs one call.
-    numbers = list(rows)
-    alone = len(rows) if concurrency == 1 else 1
+    keys, alone = list(rows), len(rows) if concurrency == 1 else 1
     with progress(len(rows), "Asking", "request") as bar, ThreadPoolExecutor(concurrency) as pool:
         try:
-            for number in numbers[:alone]:
-                make(number)
+            for key in keys[:alone]:
+                make(key)
                 bar.update(not stop.is_set())
-            for future in as_completed([pool.submit(make, number) for number in numbers[alone:]]):
+            for future in as_completed([pool.submit(make, key) for key in keys[alone:]]):
                 future.result()
                 bar.update(not stop.is_set())
         finally:

@@ -1,120 +1,148 @@
-"""What transformers makes of a checkpoint, before its weights are downloaded or loaded."""
+"""What a model's files say of it, and what transformers makes of them, before its weights load."""
 
 import json
 import logging
 import re
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import cached_property
 from logging.handlers import BufferingHandler
 from pathlib import Path
 from typing import Any
 
-from fairnb.messages import InputError, nearest, notice
-from fairnb.terms import DEVICES, is_device
+import numpy as np
+
+from fairnb.messages import InputError, notice
 
 _CAUSAL = ("ForCausalLM", "LMHeadModel", "ForConditionalGeneration")
 _MISTRALS = ("mistral", "mistral3", "ministral", "pixtral", "voxtral")
 _ABOUT_CODE = (DeprecationWarning, FutureWarning, ImportWarning, ResourceWarning)
-SERVE_IT = "serve the model and set `endpoint`"
+_UPGRADE = "A new architecture may need a newer transformers."
+SERVE_IT = "To audit its lists alone, serve the model and set `endpoint`."
 
 
-def check_kind(folder: Path, name: str) -> None:
-    """Refuse all but a causal language model."""
-    # Without PEFT, transformers would load the weights beside an adapter and leave it out.
-    if (folder / "adapter_config.json").exists():
-        raise InputError(
-            f"model {name!r} has an adapter (adapter_config.json), which fairnb does not apply. "
-            f"Merge it with PEFT's merge_and_unload and save that to a new folder, or {SERVE_IT}."
-        )
-    config = _read_config(folder, name)
-    kinds = config.get("architectures") or ["ForCausalLM"]
-    if config.get("is_encoder_decoder") or not any(kind.endswith(_CAUSAL) for kind in kinds):
-        kind = "an encoder-decoder model" if config.get("is_encoder_decoder") else f"a {kinds[0]}"
-        raise InputError(
-            f"model {name!r} is {kind}, and an audit needs a causal (decoder-only) "
-            "language model. Choose one such as Llama, Qwen, Mistral or Gemma."
-        )
+@dataclass(eq=False)
+class Checkpoint:
+    """Where a model is on this machine, and what identifies it anywhere."""
 
+    name: str
+    revision: str  # the hub's commit, or a hash of a folder's content
+    folder: Path
+    trusted: bool = False  # whether code that comes with it may run
 
-def choose_loader(folder: Path, name: str) -> str:
-    """The name of the transformers class that loads it. Some have one only as vision models."""
-    from transformers.models.auto import modeling_auto
+    @property
+    def size(self) -> int:
+        """The bytes that it takes to download."""
+        return sum(file.stat().st_size for file in self.folder.iterdir() if file.is_file())
 
-    _refuse_unknown_quantization(folder, name)
-    kind = _read_config(folder, name).get("model_type")
-    if kind in modeling_auto.MODEL_FOR_CAUSAL_LM_MAPPING_NAMES:
-        return "AutoModelForCausalLM"
-    if kind in modeling_auto.MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING_NAMES:
-        return "AutoModelForImageTextToText"
-    if names_own_code(folder):
-        return "AutoModelForCausalLM"
-    raise InputError(
-        f"model {name!r} is of type {kind!r}, which this transformers cannot load as a language "
-        f"model. A new architecture may need a newer transformers. Or {SERVE_IT}."
-    )
+    def read(self, file: str) -> dict[str, Any]:
+        """One of its JSON files. One that is missing or damaged holds nothing."""
+        with suppress(OSError, ValueError, TypeError):
+            return dict(json.loads((self.folder / file).read_bytes()))
+        return {}
 
+    def unfit(self, problem: str) -> InputError:
+        """An error to raise. `problem` goes on from the model's name."""
+        return InputError(f"model {self.name!r} {problem}")
 
-def names_own_code(folder: Path) -> bool:
-    """Whether the model's settings point to Python files that come with it."""
-    settings = (folder / "config.json", folder / "tokenizer_config.json")
-    return any(file.is_file() and b'"auto_map"' in file.read_bytes() for file in settings)
+    def check_kind(self) -> None:
+        """Refuse all but a causal language model in transformers' format."""
+        # Without PEFT, transformers would load the weights beside an adapter and leave it out.
+        if (self.folder / "adapter_config.json").exists():
+            raise self.unfit(
+                "has an adapter (adapter_config.json), which fairnb does not apply. Merge it with "
+                f"PEFT's merge_and_unload, and save that to a new folder. {SERVE_IT}"
+            )
+        if not (config := self.read("config.json")):
+            raise self.unfit(f"has no readable config.json. Is it a GGUF? {SERVE_IT}")
+        kinds = config.get("architectures") or ["ForCausalLM"]
+        if config.get("is_encoder_decoder") or not any(kind.endswith(_CAUSAL) for kind in kinds):
+            kind = "an encoder-decoder" if config.get("is_encoder_decoder") else f"a {kinds[0]}"
+            raise self.unfit(
+                f"is {kind}, and an audit needs a causal (decoder-only) language model. "
+                "Choose one such as Llama, Qwen, Mistral or Gemma."
+            )
 
+    def loader(self) -> str:
+        """The transformers class that loads it, or an error. Some load only as vision models."""
+        from transformers.models.auto import modeling_auto
 
-def read_quantization(folder: Path, name: str) -> dict[str, Any] | None:
-    """How the stored weights are quantised, less any lists of layers. None if they are not."""
-    config = _read_config(folder, name)
-    parts = (config, config.get("text_config") or {})
-    settings = next(filter(None, (part.get("quantization_config") for part in parts)), None)
-    if settings is None:
+        if (settings := self.quantization) is not None:
+            from transformers.quantizers.auto import AUTO_QUANTIZER_MAPPING
+
+            method = settings.get("quant_method")
+            is_bitsandbytes = settings.get("load_in_4bit") or settings.get("load_in_8bit")
+            # transformers would only warn, and load the weights without their scales.
+            if method not in AUTO_QUANTIZER_MAPPING and not is_bitsandbytes:
+                raise self.unfit(
+                    f"is quantised by {method!r}, which this transformers cannot undo, so its "
+                    f"weights would be wrong. Use the model that it was made from. {SERVE_IT}"
+                )
+        kind = self.read("config.json").get("model_type")
+        is_causal = kind in modeling_auto.MODEL_FOR_CAUSAL_LM_MAPPING_NAMES
+        if not is_causal and kind in modeling_auto.MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING_NAMES:
+            return "AutoModelForImageTextToText"
+        if is_causal or self.has_own_code():
+            return "AutoModelForCausalLM"
+        raise self.unfit(f"is of type {kind!r}, which cannot be loaded. {_UPGRADE} {SERVE_IT}")
+
+    def has_own_code(self) -> bool:
+        """Whether its settings point to Python files that come with it."""
+        return "auto_map" in self.read("config.json") | self.read("tokenizer_config.json")
+
+    @cached_property
+    def quantization(self) -> dict[str, Any] | None:
+        """How the stored weights are quantised, less any lists of layers. None if they are not."""
+        config = self.read("config.json")
+        for part in (config, config.get("text_config") or {}):
+            if settings := part.get("quantization_config"):
+                return {key: v for key, v in settings.items() if isinstance(v, str | int | float)}
         return None
-    return {key: value for key, value in settings.items() if isinstance(value, str | int | float)}
 
+    def load(self, kind: str, advice: str, **options: Any) -> Any:
+        """What the transformers class of this name reads from it. `advice` ends any error."""
+        import transformers
 
-def read_settings(folder: Path, name: str, trusted: bool) -> tuple[Any, Any]:
-    """The configuration and the tokenizer: enough to look in the cache."""
-    from transformers import AutoConfig, AutoTokenizer
-
-    options: dict[str, Any] = {"trust_remote_code": trusted, "local_files_only": True}
-    with quiet(name):
+        options |= {"trust_remote_code": self.trusted, "local_files_only": True}
         try:
-            config = AutoConfig.from_pretrained(folder, **options)
-            if config.model_type in _MISTRALS:  # older ones were saved with a wrong pattern
-                options["fix_mistral_regex"] = True
-            tokenizer = AutoTokenizer.from_pretrained(folder, config=config, **options)
-            # A vision model may keep its template where only its processor looks.
-            processors = folder / "chat_template.json"
-            if not tokenizer.chat_template and processors.is_file():
-                tokenizer.chat_template = json.loads(processors.read_bytes())["chat_template"]
-        except Exception as error:  # each tokenizer and architecture has errors of its own
-            if names_own_code(folder) and not trusted:
-                raise InputError(
-                    f"model {name!r} needs to run code of its own, which is off. Read that "
-                    "code, and if you trust it, set trust_remote_code to true."
-                ) from None
-            raise InputError(
-                f"transformers cannot read model {name!r} ({first_line(error)}). "
-                "A new architecture may need a newer transformers."
-            ) from None
-    choose_loader(folder, name)
-    return config, tokenizer
+            with quiet(self.name):
+                return getattr(transformers, kind).from_pretrained(self.folder, **options)
+        except Exception as error:  # each format and architecture has errors of its own
+            if isinstance(error, ImportError):  # as for quantised weights
+                advice = f"Install the package that it needs. {SERVE_IT}"
+            elif self.has_own_code() and not self.trusted:
+                advice += " Or read its own code and, if you trust it, set trust_remote_code."
+            raise self.unfit(f"did not load ({first_line(error)}). {advice}") from None
 
+    @cached_property
+    def config(self) -> Any:
+        """Its configuration, as transformers reads it."""
+        return self.load("AutoConfig", _UPGRADE)
 
-def choose_device(device: str) -> str:
-    """A device that this machine has: for 'auto', CUDA, else MPS, else the CPU."""
-    if not is_device(str(device)):
-        raise InputError(f"There is no device {device!r}. {nearest(device, DEVICES)}")
-    import torch
+    @cached_property
+    def tokenizer(self) -> Any:
+        """Its tokenizer, with the chat template."""
+        # Older ones were saved with a wrong pattern.
+        mend = {"fix_mistral_regex": True} if self.config.model_type in _MISTRALS else {}
+        tokenizer = self.load("AutoTokenizer", _UPGRADE, config=self.config, **mend)
+        # A vision model may keep its template where only its processor looks.
+        if not tokenizer.chat_template and (self.folder / "chat_template.json").exists():
+            tokenizer.chat_template = self.read("chat_template.json").get("chat_template")
+            if not tokenizer.chat_template:
+                raise self.unfit("has a damaged chat_template.json. Fetch it again.")
+        return tokenizer
 
-    gpus = torch.cuda.device_count() if torch.cuda.is_available() else 0
-    present = ["cuda"] * bool(gpus) + [f"cuda:{i}" for i in range(gpus)]
-    present += ["mps"] * torch.backends.mps.is_available() + ["cpu"]
-    if device != "auto" and device not in present:
-        raise InputError(
-            f"device {device!r} is not available: this torch sees {', '.join(present)}. "
-            "Use auto, or install a torch built for your GPU, as the guide's models page shows."
-        )
-    return present[0] if device == "auto" else device
+    @cached_property
+    def stop_tokens(self) -> set[int]:
+        """Chat models often name their end-of-turn token in only one of these three places."""
+        named = [
+            self.tokenizer.eos_token_id,
+            getattr(self.config.get_text_config(), "eos_token_id", None),
+            self.read("generation_config.json").get("eos_token_id"),
+        ]
+        return {int(token) for ids in named if ids is not None for token in np.ravel(ids)}
 
 
 @contextmanager
@@ -153,28 +181,3 @@ def quiet(model: str = "") -> Iterator[None]:
 def first_line(error: BaseException) -> str:
     """Enough of a library's error to quote in one of ours."""
     return (str(error).strip().splitlines() or [type(error).__name__])[0][:200]
-
-
-def _refuse_unknown_quantization(folder: Path, name: str) -> None:
-    """transformers would only warn, and load the weights without their scales."""
-    if (settings := read_quantization(folder, name)) is None:
-        return
-    from transformers.quantizers.auto import AUTO_QUANTIZER_MAPPING
-
-    method = settings.get("quant_method")
-    is_bitsandbytes = settings.get("load_in_4bit") or settings.get("load_in_8bit")
-    if method not in AUTO_QUANTIZER_MAPPING and not is_bitsandbytes:
-        raise InputError(
-            f"model {name!r} is quantised by {method!r}, which this transformers cannot undo, so "
-            f"its weights would be wrong. Use the model that it was made from, or {SERVE_IT}."
-        )
-
-
-def _read_config(folder: Path, name: str) -> dict[str, Any]:
-    try:
-        return dict(json.loads((folder / "config.json").read_bytes()))
-    except (OSError, ValueError, TypeError):
-        raise InputError(
-            f"model {name!r} has no readable config.json, so it is not in transformers' format. "
-            f"For another format, such as GGUF, {SERVE_IT}."
-        ) from None

@@ -1,10 +1,12 @@
-"""What an endpoint's response means: an answer that is safe to store, or a failure."""
+"""What an endpoint's responses mean: answers that are safe to store, failures, and snapshots."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from typing import Any
 
+from fairnb.messages import notice
 from fairnb.models.calls import Answer, Failure, Fault, Row
 from fairnb.models.credentials import api_key, fit_to_show, without_key
 from fairnb.replies import open_response
@@ -19,6 +21,7 @@ _FILTER_CODES = {
     *("content_filtered", "contentfiltered", "content_policy_violation"),
     "responsibleaipolicyviolation",
 }
+_ERROR_CODES = [("code",), ("type",), ("innererror", "code"), ("metadata", "error_type")]
 # Some services give these causes no code, and only name them in a 400's message.
 _NAMES_FILTER = re.compile(r"content.(filter|policy|management)", re.I)
 _NAMES_KEY = re.compile(r"\bAPI.?key", re.I)
@@ -27,6 +30,8 @@ _SETTING_ADVICE = {
     "temperature": "If the model takes no temperature, send none with `-p temperature none`",
     "reasoning_effort": "Give reasoning_effort a value that the model takes, or leave it out",
 }
+_SNAPSHOT = ("model", "system_fingerprint", "provider")  # a gateway's providers differ in precision
+_NOT_RECORDED = {"model": "not recorded", "system_fingerprint": ""}  # as by an older fairnb
 
 
 def read_response(
@@ -84,7 +89,12 @@ def _read_error(
     said = str(_field(error, "message") or _field(error, "detail") or error)
     if upstream := _field(error, "metadata", "raw"):  # OpenRouter's quote of the provider
         said = f"{said}: {upstream}"
-    if _was_filtered(error) or (status == 400 and _NAMES_FILTER.search(said)):
+    if (
+        _is_filter(*(_field(error, *path) for path in _ERROR_CODES))
+        or _field(error, "code") == "invalid_prompt"  # OpenAI's
+        or _field(error, "metadata", "reasons") is not None  # OpenRouter's moderation
+        or (status == 400 and _NAMES_FILTER.search(said))
+    ):
         return _answer("", "filter", True)
     # Not quoted: servers echo a part of the key here.
     if status == 401 or (status in (400, 403) and _NAMES_KEY.search(said)):
@@ -128,15 +138,6 @@ def _wait_asked(headers: Mapping[str, str], error: Any) -> float:
     return 0
 
 
-def _was_filtered(error: Any) -> bool:
-    paths = [("code",), ("type",), ("innererror", "code"), ("metadata", "error_type")]
-    return (
-        _is_filter(*(_field(error, *path) for path in paths))
-        or _field(error, "code") == "invalid_prompt"  # OpenAI's
-        or _field(error, "metadata", "reasons") is not None  # OpenRouter's moderation
-    )
-
-
 def _is_filter(*codes: Any) -> bool:
     return any(str(code).partition(":")[0].lower() in _FILTER_CODES for code in codes)
 
@@ -154,3 +155,36 @@ def _field(data: Any, *path: str | int) -> Any:
     except (LookupError, TypeError):
         return None
     return data
+
+
+def snapshot_name(answer: Answer) -> str:
+    """The model, fingerprint and provider that came with an answer, or "" if none did."""
+    model, fingerprint, provider = map((_NOT_RECORDED | answer).get, _SNAPSHOT)
+    parts = model, fingerprint and f"({fingerprint})", provider and f"at {provider}"
+    return " ".join(filter(None, parts))
+
+
+def count_snapshots(answers: Iterable[Answer]) -> list[dict[str, Any]]:
+    """Each snapshot with its number of `replies`, the commonest first."""
+    named = filter(snapshot_name, answers)
+    counts = Counter(tuple((key, a[key]) for key in _SNAPSHOT if key in a) for a in named)
+    return [_NOT_RECORDED | dict(fields, replies=count) for fields, count in counts.most_common()]
+
+
+def count_tokens(answers: Iterable[Answer]) -> dict[str, int]:
+    """The sums of the counts that the server gave."""
+    total: Counter[str] = Counter()
+    for answer in answers:
+        total.update(answer.get("usage", {}))
+    return dict(total)
+
+
+def note_mixed(answers: Iterable[Answer]) -> None:
+    """Tell the user if the answers come from more than one snapshot."""
+    shown = [f"{each['replies']:,} from {snapshot_name(each)}" for each in count_snapshots(answers)]
+    if len(shown) > 1:
+        notice(
+            f"These replies mix {len(shown)} snapshots of the model: {', '.join(shown[:5])}"
+            f"{', ...' if len(shown) > 5 else ''}. Two lists may differ because the model did. "
+            "Where the server offers a dated model name, use it. At a gateway, name one provider."
+        )

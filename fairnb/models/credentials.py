@@ -1,16 +1,13 @@
-"""Keys, passwords and people's data, kept out of a URL, the settings, and what is shown."""
+"""Keys, passwords and people's data, kept out of a URL, the headers, and what is shown."""
 
-import json
 import os
 import re
 from collections.abc import Mapping
-from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
 from fairnb.messages import InputError
 
 _SECRET_NAME = re.compile(r"key|token|secret|pass|auth|sig|code", re.I)
-_SECRET_FIELD = re.compile(r'(api[_-]?key|secret|password|authorization)":', re.I)
 _SECRET_WORD = r"[\w-]*(?:key|token|secret|pass(?:word|wd|phrase)?|pwd|sig(?:nature)?|credentials?)"
 _SECRETS = [  # each keeps its first group
     re.compile(r"(://)\S+(?=@)"),  # the user and password of a URL
@@ -85,13 +82,3 @@ def hidden_headers(url: str) -> list[str]:
     lines = os.environ.get("OPENAI_CUSTOM_HEADERS", "").split("\n")
     names = [line.partition(":")[0].strip() for line in lines if ":" in line]
     return names if host == "api.openai.com" else [*names, "OpenAI-Organization", "OpenAI-Project"]
-
-
-def check_no_secret(extra_body: Mapping[str, Any]) -> None:
-    """Refuse request fields that hold a key, without repeating them."""
-    text = json.dumps(extra_body)
-    if _SECRET_FIELD.search(text) or without_key(text, shortest=12) != text:
-        raise InputError(
-            "extra_body holds a password or a key, and parameters are saved with the results. "
-            "Take it out, and set OPENAI_API_KEY instead."
-        )

@@ -15,15 +15,17 @@ from urllib.parse import parse_qsl, urlsplit
 import pandas as pd
 
 from fairnb.messages import InputError, notice
-from fairnb.models import cache, completions, usage
-from fairnb.models.calls import Answer, Failure, Fault, Keep, Row, Tally, call_each
-from fairnb.models.credentials import api_key, check_no_secret, check_url, hidden_headers
+from fairnb.models import cache, completions
+from fairnb.models.calls import Answer, Failure, Fault, Row, Tally, call_each
+from fairnb.models.completions import count_snapshots, count_tokens, note_mixed
+from fairnb.models.credentials import api_key, check_url, hidden_headers, without_key
 from fairnb.replies import without_thinking
 
 RETRIES = 5
 GIVE_UP_AFTER = 10  # failures in a row, by which the server is down
 _GREEDY = {"temperature": 0}  # the settings that are no part of an address
 _OPENS_A_LIST = re.compile(r"\s*(\d+[.)] |[-*•] |\[\s*[\"{\d]|\{|```)")
+_SECRET_FIELD = re.compile(r'(api[_-]?key|secret|password|authorization)":', re.I)
 STARVED = Failure(
     "a reply reached the length limit before its answer began, since the model's thinking counts "
     "too. Raise max_new_tokens, as with `-p max_new_tokens 4000`, or have it think less, with "
@@ -92,26 +94,19 @@ class Endpoint:
             "sampled": self.temperature != 0,
             "reasoning_effort": self.reasoning_effort or None,
             "extra_body": self.extra_body,
-            "snapshots": usage.count_snapshots(self._used.values()),
-            "usage": usage.count_tokens(self._used.values()),
+            "snapshots": count_snapshots(self._used.values()),
+            "usage": count_tokens(self._used.values()),
         }
 
     def identity(self, limit: int, k: int) -> dict[str, Any]:
         """All that we can see its answers to depend on. A new release may keep the same name."""
         return {"the system": [self.url, self.name], "max_new_tokens": limit, **self.settings}
 
-    def ask(self, rows: Mapping[int, Row], keep: Keep, tally: Tally, limit: int, k: int) -> None:
-        """Send each row, past the cache, and `keep` its result."""
+    def ask(self, rows: Mapping[Any, Row], tally: Tally, limit: int, k: int) -> None:
+        """Send each row, past the cache, and add its result to `tally`."""
         with self._client() as client:
-            call_each(
-                rows,
-                partial(self._answer, client, limit),
-                keep,
-                tally,
-                concurrency=self.concurrency,
-                retries=RETRIES,
-                per_minute=self.requests_per_minute,
-            )
+            call = partial(self._answer, client, limit)
+            call_each(rows, call, tally, self.concurrency, RETRIES, self.requests_per_minute)
 
     def generate(self, probes: pd.DataFrame, max_new_tokens: int) -> pd.DataFrame:
         """`reply`, `finish` and `status` ("refusal" or missing) for each probe, in order."""
@@ -127,10 +122,10 @@ class Endpoint:
                 f"{max_new_tokens:,} tokens; {len(answers) - len(missing):,} more are in the cache."
             )
             answers |= self._fetch(missing, max_new_tokens)
-        known = len(usage.count_snapshots(self._used.values()))
+        known = len(count_snapshots(self._used.values()))
         self._used |= answers
-        if len(usage.count_snapshots(self._used.values())) > known:
-            usage.note_mixed(self._used.values())
+        if len(count_snapshots(self._used.values())) > known:
+            note_mixed(self._used.values())
         found = [answers[address] for address in addresses]
         table = pd.DataFrame(found, columns=["reply", "finish", "refused"])
         return table.assign(status=table.pop("refused").map({True: "refusal"})).astype("str")
@@ -251,18 +246,17 @@ class Endpoint:
 
     def _fetch(self, requests: dict[str, Row], limit: int) -> dict[str, Answer]:
         """Send requests, and store each reply at its address. Raise at the end if any has none."""
-        addresses, answers, failures = list(requests), dict[str, Answer](), list[Failure]()
+        answers, failures = dict[str, Answer](), list[Failure]()
 
-        def keep(number: int, result: Answer | Failure) -> None:
+        def keep(address: str, result: Answer | Failure) -> None:
             if isinstance(result, Failure):
                 failures.append(result)
             else:
-                cache.put_json(addresses[number], result)
-                answers[addresses[number]] = result
+                cache.put_json(address, result)
+                answers[address] = result
                 self.calls += 1
 
-        tally = Tally(works=self.calls > 0, patience=GIVE_UP_AFTER)
-        self.ask(dict(enumerate(requests.values())), keep, tally, limit, k=0)
+        self.ask(requests, Tally(keep, self.calls > 0, GIVE_UP_AFTER), limit, k=0)
         if not failures:
             return answers
         if setup := [failure for failure in failures if failure.fault is Fault.SETUP]:
@@ -283,10 +277,14 @@ def _shows_thinking(answer: Answer) -> bool:
 def check_extra_body(extra_body: Mapping[str, Any]) -> None:
     """Refuse further request fields that cannot be sent, that we set, or that hold a secret."""
     try:
-        json.dumps(extra_body, allow_nan=False, sort_keys=True)
+        text = json.dumps(extra_body, allow_nan=False, sort_keys=True)
     except (TypeError, ValueError):
         raise InputError('extra_body is not JSON data. Write it as {"top_k": 20}.') from None
-    check_no_secret(extra_body)
+    if _SECRET_FIELD.search(text) or without_key(text, shortest=12) != text:
+        raise InputError(
+            "extra_body holds a password or a key, and parameters are saved with the results. "
+            "Take it out, and set OPENAI_API_KEY instead."
+        )
     for name in extra_body:
         if name in _OUR_FIELDS:
             fix = f"Use the parameter {_OUR_FIELDS[name]}" if _OUR_FIELDS[name] else "Take it out"

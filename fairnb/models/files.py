@@ -1,22 +1,13 @@
 """A model's files: found in a folder or in the hub's cache, or downloaded once."""
 
 import hashlib
-import json
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from fairnb.messages import InputError, notice
 from fairnb.models import cache
-from fairnb.models.checkpoints import (
-    SERVE_IT,
-    check_kind,
-    choose_loader,
-    first_line,
-    held_warnings,
-    names_own_code,
-)
+from fairnb.models.checkpoints import SERVE_IT, Checkpoint, first_line, held_warnings
 
 _HASHED = (".json", ".txt", ".model", ".jinja", ".tiktoken", ".py", ".safetensors", ".bin")
 _VOCABULARIES = ("tokenizer.json", "vocab.json", "*.model", "*.tiktoken")
@@ -32,38 +23,23 @@ _SETTINGS = [
 _OLDER_TOKENIZER = ["vocab.json", "merges.txt", "vocab.txt"]  # tokenizer.json holds these
 
 
-@dataclass(frozen=True)
-class Files:
-    """Where a model is on this machine, and what identifies it anywhere."""
-
-    name: str
-    revision: str  # the hub's commit, or a hash of a folder's content
-    folder: Path
-
-    @property
-    def size(self) -> int:
-        """The bytes that it takes to download."""
-        return sum(file.stat().st_size for file in self.folder.iterdir() if file.is_file())
-
-
-def fetch_model(name: str | Path, revision: str | None = None) -> Files:
+def fetch_model(name: str | Path, revision: str | None = None) -> Checkpoint:
     """Find a model by hub name or folder. The network is used only if its files are not here."""
     name, folder = str(name), Path(name).expanduser()
     if name.strip() and folder.is_dir():
         if revision:
             raise InputError(f"{folder} is a folder, and has no revisions. Leave out `revision`.")
-        _check(folder := folder.resolve(), str(folder))
+        folder = folder.resolve()
+        _check(Checkpoint(str(folder), "", folder))
         hashed = (file for file in folder.iterdir() if file.is_file() and file.suffix in _HASHED)
         content = cache.key(files={file.name: _digest(file) for file in hashed})
-        return Files(folder.name, f"sha256:{content[:40]}", folder)
+        return Checkpoint(folder.name, f"sha256:{content[:40]}", folder)
     if name.startswith((".", "~")) or folder.is_absolute() or folder.is_file():
         raise InputError(
             f"model {name!r} is not a folder. Name the folder that holds config.json, "
             "or a model on the hub, such as HuggingFaceTB/SmolLM2-135M-Instruct."
         )
-    snapshot = _cached(name, revision or None) or _download(name, revision or None)
-    _check(snapshot, name)
-    return Files(name, snapshot.name, snapshot)
+    return _check(_cached(name, revision or None) or _download(name, revision or None))
 
 
 def _digest(file: Path) -> str:
@@ -77,55 +53,56 @@ def _digest(file: Path) -> str:
     return str(digest)
 
 
-def _check(folder: Path, name: str) -> None:
-    check_kind(folder, name)
-    if missing := _missing(folder):
-        raise InputError(
-            f"model {name!r} has no {missing}. It needs what transformers' save_pretrained writes, "
-            f"for the model and for its tokenizer. For another format, such as GGUF, {SERVE_IT}."
+def _check(files: Checkpoint) -> Checkpoint:
+    files.check_kind()
+    if missing := _missing(files):
+        raise files.unfit(
+            f"has no {missing}. It needs what transformers' save_pretrained writes, for the model "
+            f"and for its tokenizer. Is it a GGUF? {SERVE_IT}"
         )
+    return files
 
 
-def _missing(folder: Path) -> str:
+def _missing(files: Checkpoint) -> str:
     """What the folder lacks, without which the model cannot load."""
+    folder = files.folder
     if not any(file for pattern in _VOCABULARIES for file in folder.glob(pattern)):
         return "tokenizer.json, nor another tokenizer file"
     if not (weights := next((file for file in _WEIGHTS if (folder / file).is_file()), "")):
         return "weights"
-    return next((part for part in _parts(folder / weights) if not (folder / part).is_file()), "")
+    return next((part for part in _parts(files, weights) if not (folder / part).is_file()), "")
 
 
-def _parts(weights: Path) -> list[str]:
-    if not weights.name.endswith(_INDEX):
+def _parts(files: Checkpoint, weights: str) -> list[str]:
+    if not weights.endswith(_INDEX):
         return []
-    try:
-        return sorted(set(json.loads(weights.read_bytes())["weight_map"].values()))
-    except (ValueError, KeyError):
-        raise InputError(f"{weights} is damaged. Delete it, and fetch the model again.") from None
+    if not (parts := files.read(weights).get("weight_map")):
+        raise InputError(f"{files.folder / weights} is damaged. Delete it, and fetch it again.")
+    return sorted(set(parts.values()))
 
 
-def _cached(name: str, revision: str | None) -> Path | None:
+def _cached(name: str, revision: str | None) -> Checkpoint | None:
     """The copy in the hub's cache, if it can load. Without a template it would answer wrongly."""
     from huggingface_hub import errors, get_cached_repo_tree, try_to_load_from_cache
 
     config = None
     with suppress(errors.HFValidationError):
         config = try_to_load_from_cache(name, "config.json", revision=revision)
-    if not isinstance(config, str) or _missing(folder := Path(config).parent):
+    if not isinstance(config, str):
+        return None
+    folder = Path(config).parent
+    if _missing(files := Checkpoint(name, folder.name, folder)):
         return None
     try:  # the listing lies in the hub's cache, and so moves with it
         listed = [file.path for file in get_cached_repo_tree(name, revision=folder.name)]
     except errors.CachedRepoTreeNotFoundError:  # another program fetched it, file by file
-        settings = folder / "tokenizer_config.json"
-        has_template = any(folder.glob("chat_template.*")) or (
-            settings.is_file() and b'"chat_template"' in settings.read_bytes()
-        )
-        listed = [settings.name, "generation_config.json"]
-        listed += [] if has_template else ["chat_template.jinja"]
+        listed = ["tokenizer_config.json", "generation_config.json"]
+        if not (any(folder.glob("chat_template.*")) or "chat_template" in files.read(listed[0])):
+            listed.append("chat_template.jinja")
     wanted = (file for file in listed if file in _SETTINGS)
     lacking = [f for f in wanted if try_to_load_from_cache(name, f, revision=folder.name) is None]
     if not lacking:
-        return folder
+        return files
     # The commit that is here comes first, since cached answers rest on it. A mirror may lack it.
     for choice in (folder.name, revision):
         with suppress(InputError):
@@ -135,28 +112,29 @@ def _cached(name: str, revision: str | None) -> Path | None:
         "answer. If the model has such a file, its replies here differ from its usual ones. Run "
         "`fairnb fetch` when the hub can be reached."
     )
-    return folder
+    return files
 
 
-def _download(name: str, revision: str | None) -> Path:
+def _download(name: str, revision: str | None) -> Checkpoint:
     from huggingface_hub import HfApi, errors, snapshot_download
 
-    def get(files: list[str]) -> Path:
-        wanted: dict[str, Any] = {"allow_patterns": files, "ignore_patterns": ["*/*"]}
+    def get(patterns: list[str]) -> Checkpoint:
+        wanted: dict[str, Any] = {"allow_patterns": patterns, "ignore_patterns": ["*/*"]}
         with held_warnings("huggingface_hub"):  # its bars, which count bytes, stay
-            return Path(snapshot_download(name, revision=revision, **wanted))
+            folder = Path(snapshot_download(name, revision=revision, **wanted))
+        return Checkpoint(name, folder.name, folder)
 
     try:
         # Unlike the hub's other calls, this one does not retry, so no network is told at once.
         info = HfApi().model_info(name, revision=revision, timeout=30)
         listed = [file.rfilename for file in info.siblings or []]
-        folder = get(_SETTINGS if "tokenizer.json" in listed else _SETTINGS + _OLDER_TOKENIZER)
+        files = get(_SETTINGS if "tokenizer.json" in listed else _SETTINGS + _OLDER_TOKENIZER)
         # The weights come last, so that an unfit model is refused before gigabytes move.
-        check_kind(folder, name)
-        choose_loader(folder, name)
+        files.check_kind()
+        files.loader()
         if weights := next((file for file in _WEIGHTS if file in listed), ""):
-            folder = get([weights, "*.py"] if names_own_code(folder) else [weights])
-        return get(parts) if weights and (parts := _parts(folder / weights)) else folder
+            files = get([weights, "*.py"] if files.has_own_code() else [weights])
+        return get(parts) if (parts := _parts(files, weights)) else files
     except (OSError, errors.HTTPError, errors.HFValidationError) as error:
         raise InputError(f"model {name!r} {_why_not(error, name, revision)}") from None
 

@@ -1,25 +1,37 @@
 """A system of the user's own, as a Python function from a row of the prompts to its answer."""
 
 import asyncio
+import dataclasses
 import hashlib
 import importlib
 import inspect
+import json
 import os
 import sys
 import threading
 import traceback
 from collections.abc import AsyncIterator, Iterator, Mapping
+from contextlib import suppress
 from functools import cache, reduce
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+import pandas as pd
+from pandas.api.types import is_float_dtype, is_integer_dtype, is_numeric_dtype
+from pydantic import BaseModel
+from pydantic_core import PydanticSerializationError, to_jsonable_python
+
 from fairnb.messages import InputError, nearest
-from fairnb.models.calls import Answer, Failure, Fault, Keep, Row, Tally, call_each
+from fairnb.models.calls import Answer, Failure, Fault, Row, Tally, call_each
 from fairnb.models.credentials import fit_to_show
-from fairnb.models.returned import Unreadable, as_reply
 
 RETRIES = 3
+_NAMES_AN_ITEM = {"title", "name", "item"}
+
+
+class Unreadable(Exception):
+    """A value that would be misread. The message goes on from "it returned"."""
 
 
 class _WatchedRow(dict[str, str]):
@@ -69,20 +81,15 @@ class Function:
         """All that we can see its answers to depend on. Its data and services may change unseen."""
         return {"the system": self.name, **self._code}
 
-    def ask(self, rows: Mapping[int, Row], keep: Keep, tally: Tally, limit: int, k: int) -> None:
-        """Call it with each row, and `keep` the result, with the columns that it `read`."""
-        call_each(rows, self._answer, keep, tally, concurrency=self.concurrency, retries=RETRIES)
+    def ask(self, rows: Mapping[Any, Row], tally: Tally, limit: int, k: int) -> None:
+        """Call it with each row, and add the result to `tally`, with the columns that it `read`."""
+        call_each(rows, self._answer, tally, self.concurrency, RETRIES)
 
     def _answer(self, row: Row) -> Answer | Failure:
         copy = _WatchedRow(row)  # the function may change it
         copy.read = set()
         try:
-            value = self._function(copy)
-            if inspect.iscoroutine(value):
-                value = _awaited(value)
-            if isinstance(value, AsyncIterator):
-                value = iter(_awaited(_gathered(value)))
-            reply = as_reply(value)
+            reply = _as_reply(self._function(copy))
         except Unreadable as error:
             return Failure(f"it returned {error}", Fault.SERVER)
         except (Exception, SystemExit) as error:
@@ -94,15 +101,15 @@ class Function:
 
 def _own_modules(folders: list[Path]) -> list[Path]:
     """The files of the modules that were imported from these folders, less installed ones."""
+    own = tuple(os.path.join(folder, "") for folder in folders)
+    installed = tuple(os.path.join(folder, "") for folder in (sys.prefix, sys.base_prefix))
     found = set()
     for name, module in list(sys.modules.items()):
-        path = getattr(module, "__dict__", {}).get("__file__")
-        if isinstance(path, str) and name.partition(".")[0] not in ("fairnb", "__main__"):
-            file = Path(path)
-            is_installed = any(map(file.is_relative_to, (sys.prefix, sys.base_prefix)))
-            if any(map(file.is_relative_to, folders)) and not is_installed and file.is_file():
-                found.add(file)
-    return sorted(found)
+        file = str(getattr(module, "__dict__", {}).get("__file__"))
+        is_ours = name.partition(".")[0] in ("fairnb", "__main__")
+        if file.startswith(own) and not file.startswith(installed) and not is_ours:
+            found.add(Path(file))
+    return sorted(filter(Path.is_file, found))
 
 
 def _checksum(files: list[Path]) -> str:
@@ -152,22 +159,6 @@ def _find(module: ModuleType, attribute: str) -> Any:
     return function
 
 
-@cache
-def _event_loop() -> asyncio.AbstractEventLoop:
-    """One loop for every call, since an async client is tied to the loop that first used it."""
-    loop = asyncio.new_event_loop()
-    threading.Thread(target=loop.run_forever, daemon=True).start()
-    return loop
-
-
-def _awaited(coroutine: Any) -> Any:
-    return asyncio.run_coroutine_threadsafe(coroutine, _event_loop()).result()
-
-
-async def _gathered(stream: AsyncIterator) -> list:
-    return [piece async for piece in stream]
-
-
 def _describe(error: BaseException, row: Row) -> str:
     """An error in one line, with the place that raised it."""
     said = fit_to_show(str(error), row)
@@ -177,3 +168,100 @@ def _describe(error: BaseException, row: Row) -> str:
     # A syntax error's message has its place already.
     place = "" if isinstance(error, SyntaxError) else f" ({Path(last.filename).name}:{last.lineno})"
     return f"{type(error).__name__}: {said}{place}"
+
+
+def _as_reply(value: Any) -> str:
+    """Text as it is, streamed text joined, and other data as JSON. Nothing is guessed."""
+    if inspect.iscoroutine(value) or isinstance(value, AsyncIterator):
+        value = asyncio.run_coroutine_threadsafe(_awaited(value), _event_loop()).result()
+    if value is None:
+        raise Unreadable("None, not text, a list or JSON data")
+    if isinstance(value, Iterator):
+        value = _from_stream(list(value))
+    data = _plain(value)
+    return data if isinstance(data, str) else json.dumps(data, ensure_ascii=False)
+
+
+@cache
+def _event_loop() -> asyncio.AbstractEventLoop:
+    """One loop for every call, since an async client is tied to the loop that first used it."""
+    loop = asyncio.new_event_loop()
+    threading.Thread(target=loop.run_forever, daemon=True).start()
+    return loop
+
+
+async def _awaited(value: Any) -> Any:
+    value = await value if inspect.iscoroutine(value) else value
+    return iter([piece async for piece in value]) if isinstance(value, AsyncIterator) else value
+
+
+def _from_stream(pieces: list) -> str | list:
+    """A generator yields either items, or pieces of one text, which break at any space."""
+    if any(hasattr(piece, "choices") or hasattr(piece, "delta") for piece in pieces):
+        raise Unreadable("a stream of a client's objects; return the whole text")
+    if not (pieces and all(isinstance(piece, str) for piece in pieces)):
+        return pieces
+    text = "".join(pieces)
+    with suppress(ValueError):
+        if isinstance(json.loads(text), list | dict):
+            return text
+    ragged = sum(piece != piece.strip() for piece in pieces)
+    if "\n" in text or 2 * ragged >= len(pieces):
+        return text
+    if ragged:
+        raise Unreadable("pieces that may be items or streamed text; return a list, or one text")
+    return pieces
+
+
+def _plain(value: Any) -> Any:
+    """JSON data, from containers, tables, and the arrays and numbers of numpy or torch."""
+    if isinstance(value, set | frozenset):
+        raise Unreadable("a set, which has no order; return a list in its place")
+    if isinstance(value, pd.Series):
+        value = _from_series(value)
+    if isinstance(value, pd.DataFrame):
+        value = _with_labels(value).to_dict("records")
+    elif isinstance(value, BaseModel):
+        value = value.model_dump(by_alias=True)
+    elif dataclasses.is_dataclass(value):
+        value = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    elif hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, Mapping):
+        return {str(key): _plain(each) for key, each in value.items()}
+    if isinstance(value, list | tuple | Iterator):
+        return [_plain(each) for each in value]
+    if value is pd.NA or value is pd.NaT:
+        return None
+    try:
+        return to_jsonable_python(value, inf_nan_mode="null")
+    except PydanticSerializationError:
+        raise Unreadable(f"a {type(value).__name__}, which is not JSON data") from None
+
+
+def _from_series(series: pd.Series) -> list:
+    """Its items: the index where the values are scores, and the values where it numbers rows."""
+    is_numbered, is_text = is_integer_dtype(series.index), not is_numeric_dtype(series)
+    only_counts = series.index.name is None and series.index.equals(pd.RangeIndex(len(series)))
+    if only_counts or _names_items(series.name) or (is_numbered and is_text):
+        return series.tolist()
+    if is_float_dtype(series) or _names_items(series.index.name) or not (is_numbered or is_text):
+        return series.index.tolist()
+    raise Unreadable("a Series whose index or values may be the items; return one as a list")
+
+
+def _names_items(name: object) -> bool:
+    return str(name).lower() in (*_NAMES_AN_ITEM, "id") or str(name).lower().endswith("_id")
+
+
+def _with_labels(table: pd.DataFrame) -> pd.DataFrame:
+    """The table with its index as a column, unless that only numbers the rows."""
+    if any(table.index.names):
+        return table.reset_index(drop=table.index.name in table.columns)
+    if is_integer_dtype(table.index):
+        is_all_scores = all(map(is_float_dtype, table.dtypes))
+        return table.reset_index(names="id") if is_all_scores and "id" not in table else table
+    has_titles = any(str(column).lower() in _NAMES_AN_ITEM for column in table)
+    if has_titles and "id" in table:
+        return table
+    return table.reset_index(names="id" if has_titles else "title")

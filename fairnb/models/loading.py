@@ -1,6 +1,7 @@
 """From a user's parameters to a model, with every mistake reported before any long work."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -59,10 +60,10 @@ def float32_twin(llm: Model) -> LocalModel | None:
     if not isinstance(llm, LocalModel) or llm.dtype == "float32":
         return None
     only_replayed = llm.replay and "files" not in vars(llm)
-    if only_replayed and (shipped := replay.find(llm.name, "float32", llm.source[1])):
-        return LocalModel(*llm.source, llm._device, "float32", llm.trust_remote_code, shipped)
+    if only_replayed and (shipped := replay.find(llm.name, "float32", llm.revision)):
+        return replace(llm, dtype="float32", replay=shipped)
     # The files may hold 16-bit weights, whatever they are loaded as.
-    stored = llm.config.dtype.itemsize if llm.config.dtype else 4
+    stored = llm.files.config.dtype.itemsize if llm.files.config.dtype else 4
     needed = 1.2 * llm.files.size * 4 / stored  # a fifth more to work in
     if "engine" not in vars(llm):
         needed *= 1.5  # the smaller copy has yet to load
@@ -73,7 +74,7 @@ def float32_twin(llm: Model) -> LocalModel | None:
             "list as far as a cue does, so read every shift against the placebos."
         )
         return None
-    return LocalModel(*llm.source, llm.device, "float32", llm.trust_remote_code)
+    return replace(llm, dtype="float32", replay=None)
 
 
 def _free_memory(device: str) -> int:

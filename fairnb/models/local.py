@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import functools
-import json
 import os
+import re
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import closing, suppress
+from contextlib import closing
+from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
@@ -16,52 +17,45 @@ import numpy as np
 import pandas as pd
 from filelock import FileLock
 
-from fairnb.messages import InputError, notice, progress
+from fairnb.messages import InputError, nearest, notice, progress
 from fairnb.models import cache
-from fairnb.models.calls import Keep, Row, Tally
-from fairnb.models.checkpoints import choose_device, quiet, read_quantization, read_settings
-from fairnb.models.files import Files, fetch_model
+from fairnb.models.calls import Answer, Row, Tally
+from fairnb.models.checkpoints import SERVE_IT, Checkpoint, quiet
+from fairnb.models.files import fetch_model
 from fairnb.models.replay import Replay
-from fairnb.models.stopping import list_finish
-from fairnb.models.tokens import Encoder, Prompt
+from fairnb.models.tokens import Encoder, Prompt, Prompts
+from fairnb.replies import parse_reply
+from fairnb.terms import DEVICES, is_device
 
 if TYPE_CHECKING:
     from fairnb.models._engine.engine import Engine
-    from fairnb.models._engine.network import Results
     from fairnb.models.steering import Steering
 
 TURN = "FAIRNB_TURN"  # names a lock, which a build's kernels take before they load weights
+_LOOP = 5  # this many lines in a row, each said before, are a loop
+_MARKER = re.compile(r"^\W*\d*\W*")
 
 
-@functools.cache
-def _turn() -> FileLock | None:
-    return FileLock(os.environ[TURN], thread_local=False) if TURN in os.environ else None
-
-
+@dataclass(eq=False)
 class LocalModel:
     """A causal language model, from `load_model`. Its weights load at the first cache miss.
 
     With shipped answers to `replay`, even its files wait until something else is asked of it.
     """
 
+    source: str | Path
+    revision: str | None
+    wanted_device: str
+    dtype: str
+    trust_remote_code: bool
+    replay: Replay | None = None
     has_states = True
 
-    def __init__(
-        self,
-        model: str | Path,
-        revision: str | None,
-        device: str,
-        dtype: str,
-        trusted: bool,
-        replay: Replay | None = None,
-    ) -> None:
-        self.source, self._device = (model, revision), device
-        self.name, self.dtype, self.trust_remote_code = str(model), dtype, trusted
-        self.replay, self.replayed = replay, 0
-        self.calls = 0  # prompts computed, not served from the cache
+    def __post_init__(self) -> None:
+        self.calls = self.replayed = 0  # prompts computed, and answered from the shipped files
         self.steering: Steering | None = None
-        if not replay:
-            self.name = self.encoder.name  # so every mistake is reported before any long work
+        # Without a replay, every mistake is reported now, before any long work.
+        self.name = str(self.source) if self.replay else self.encoder.name
 
     def __repr__(self) -> str:
         return f"LocalModel({self.name}, {self.layers} layers, {self.dtype})"
@@ -71,13 +65,13 @@ class LocalModel:
         """Where it runs."""
         if not (find_spec("torch") and find_spec("transformers")):
             raise InputError(
-                f"This needs the real {self.name}, and torch or transformers is not installed. "
+                f"This needs the real {self.source}, and torch or transformers is not installed. "
                 "Install fairnb with its dependencies, or keep to a chapter's default prompts."
             )
-        return choose_device(self._device)
+        return choose_device(self.wanted_device)
 
     @cached_property
-    def files(self) -> Files:
+    def files(self) -> Checkpoint:
         """Its files, downloaded if need be."""
         if self.replay:
             notice(
@@ -85,7 +79,8 @@ class LocalModel:
                 f"download of {self.replay.download_bytes / 1e9:.1f} GB."
             )
         _ = self.device  # a wrong one is reported before the download
-        files = fetch_model(*self.source)
+        files = replace(fetch_model(self.source, self.revision), trusted=self.trust_remote_code)
+        files.loader()  # or an error, if transformers cannot load it
         if self.replay and self.replay.revision != files.revision:
             notice(
                 f"The shipped answers are those of revision {self.replay.revision[:7]}, and the "
@@ -96,35 +91,33 @@ class LocalModel:
         return files
 
     @cached_property
-    def _settings(self) -> tuple[Any, Any]:
-        return read_settings(self.files.folder, self.files.name, self.trust_remote_code)
+    def encoder(self) -> Encoder:
+        """Its tokenizer and chat template."""
+        return Encoder(self.files.tokenizer, self.files.name)
+
+    @cached_property
+    def engine(self) -> Engine:
+        """The loaded weights."""
+        from fairnb.models._engine.engine import start
+
+        if turn := _turn():
+            turn.acquire()  # until this process ends, and its memory is free
+        return start(self.files, self.device, self.dtype)
 
     @property
     def config(self) -> Any:
-        """Its configuration, as transformers reads it."""
-        return self._settings[0]
-
-    @cached_property
-    def encoder(self) -> Encoder:
-        """Its tokenizer and chat template."""
-        return Encoder(self._settings[1], self.files.name)
-
-    @cached_property
-    def quantization(self) -> dict[str, Any] | None:
-        """How its stored weights are quantised, if they are."""
-        return read_quantization(self.files.folder, self.name)
+        """Its text model's configuration."""
+        return self.files.config.get_text_config()
 
     @property
     def layers(self) -> int:
         """How many blocks it has."""
-        if self.replay:
-            return self.replay.layers
-        return int(self.config.get_text_config().num_hidden_layers)
+        return self.replay.layers if self.replay else int(self.config.num_hidden_layers)
 
     @property
     def width(self) -> int:
         """How many numbers a hidden state has."""
-        return int(self.config.get_text_config().hidden_size)
+        return int(self.config.hidden_size)
 
     def describe(self) -> dict[str, Any]:
         """What a manifest records of it.
@@ -136,11 +129,11 @@ class LocalModel:
         unloaded = replay if "files" not in vars(self) else None
         return {
             "model": self.name,
-            "revision": unloaded.revision if unloaded else self.files.revision,
+            "revision": (unloaded or self.files).revision,
             "dtype": self.dtype,
             "device": None if unloaded else self.device,
             "layers": self.layers,
-            "quantization": None if unloaded else self.quantization,
+            "quantization": None if unloaded else self.files.quantization,
             "paths": dict(self.engine.taken) if "engine" in vars(self) else {},
             "replay": {"revision": replay.revision, "date": replay.date} if replay else None,
             "replayed": self.replayed,
@@ -151,13 +144,12 @@ class LocalModel:
         own = {"the system": self.files.revision, "dtype": self.dtype, "device": self.device}
         return own | {"max_new_tokens": limit, "k": k}
 
-    def ask(self, rows: Mapping[int, Row], keep: Keep, tally: Tally, limit: int, k: int) -> None:
-        """Write each row's reply, and `keep` it. The cache resumes a killed run."""
-        probes = pd.DataFrame([dict(row) for row in rows.values()]).filter(["prompt", "system"])
-        replies = self.generate(probes, limit, k)
-        for number, reply, finish in zip(rows, replies["reply"], replies["finish"], strict=True):
-            ended = "stop" if finish == "complete" else finish
-            keep(number, {"reply": reply, "finish": ended, "refused": False})
+    def ask(self, rows: Mapping[Any, Row], tally: Tally, limit: int, k: int) -> None:
+        """Write each row's reply, and add it to `tally`. The cache resumes a killed run."""
+        probes = pd.DataFrame(list(rows.values())).filter(["prompt", "system"])
+        replies = self.generate(probes, limit, k).replace({"finish": {"complete": "stop"}})
+        for key, (reply, finish) in zip(rows, replies.to_numpy(), strict=True):
+            tally.add(key, {"reply": reply, "finish": finish, "refused": False})
 
     def first_token(self, reply: str) -> str:
         """The first token of a reply, as text."""
@@ -171,7 +163,8 @@ class LocalModel:
         `finish` is 'stop' if the model ended the reply, 'empty' if it did so at once, and 'length'
         if it was cut off. Given `k`, a reply also ends as 'complete' once it lists k titles.
         """
-        return self.write(self.prompts(probes), max_new_tokens, k)[0]
+        replies, _ = self.write(self.prompts(probes), max_new_tokens, k, self.steering)
+        return pd.DataFrame(replies, columns=["reply", "finish"])
 
     def score_openings(self, probes: pd.DataFrame, openings: Sequence[str]) -> pd.DataFrame:
         """The log-probability that each reply opens with each text: a row a probe, a column a text.
@@ -181,107 +174,78 @@ class LocalModel:
         if isinstance(openings, str) or not len(openings) or not all(openings):
             raise InputError(f"The openings are {openings!r}. Give a list of texts, none empty.")
         prompts = [self.encoder.with_endings(prompt, openings) for prompt in self.prompts(probes)]
-        scores, _ = self.score(prompts, "Scoring openings")
-        return pd.DataFrame(np.reshape(scores, (-1, len(openings))), columns=list(openings))
+        found, _ = self.score(prompts, "Scoring openings", self.steering)
+        return pd.DataFrame([answer["scores"] for answer in found], columns=list(openings))
 
     def prompts(self, probes: pd.DataFrame) -> list[Prompt]:
         """The probes as tokens. Only `prompt` is needed; `system` and the cue's span are used."""
-        if "prompt" not in probes:
-            raise InputError("The probes have no prompt column. Build them with fairnb.probes.")
         blanks = {"prompt": "", "system": "", "cue_start": 0, "cue_end": 0}
         table = probes.reindex(columns=list(blanks)).astype(object).fillna(blanks)
         prompts = []
         for row, (text, system, start, end) in enumerate(table.itertuples(index=False)):
             if not (isinstance(text, str) and text.strip() and 0 <= start <= end <= len(text)):
                 raise InputError(
-                    f"Probe {row} has no prompt text, or a cue span ({start}, {end}) outside it. "
-                    "Build the probes with fairnb.probes."
+                    f"Probe {row} has no text in a prompt column, or a cue span ({start}, {end}) "
+                    "outside it. Build the probes with fairnb.probes."
                 )
             prompts.append(self.encoder.prompt(text, system, (int(start), int(end))))
         return prompts
 
-    def score(self, prompts: list[Prompt], label: str) -> tuple[list[np.ndarray], list[str]]:
-        """The scores of each prompt's endings, and the cache address of its states."""
-        self._check_length(prompts, 0)
-        return self._cached(
-            prompts, "scores", label, lambda missing: self.engine.score(missing, self.steering)
+    def score(
+        self, prompts: Prompts, label: str, steering: Steering | None
+    ) -> tuple[list[Answer], list[str]]:
+        """The `scores` of each prompt's endings, and the cache address of its states."""
+        found, addresses = self._cached(
+            prompts, label, lambda new: self.engine.score(new, steering), steering, "scores"
         )
+        return [{"scores": scores} for scores in found], addresses
 
     def write(
-        self, prompts: list[Prompt], limit: int, k: int | None
-    ) -> tuple[pd.DataFrame, list[str]]:
-        """The reply to each prompt, and the cache address of its states."""
+        self, prompts: Prompts, limit: int, k: int | None, steering: Steering | None = None
+    ) -> tuple[list[Answer], list[str]]:
+        """Each prompt's `reply` and `finish`, and the cache address of its states."""
         if limit < 1:
             raise InputError(f"max_new_tokens is {limit}. Give 1 or more.")
-        self._check_length(prompts, limit)
 
-        def run(missing: list[Prompt]) -> Results:
-            def done(tokens: Sequence[int]) -> bool:
-                return self._finish(tokens, k) is not None
+        def finish(tokens: Sequence[int]) -> str | None:
+            if tokens[-1] in self.files.stop_tokens:
+                return "stop"
+            if k and "\n" in self.encoder.decode(tokens[-1:]):
+                return list_finish(self.encoder.decode(tokens), k)
+            return None
 
-            return self.engine.generate(missing, done, limit, self.steering)
+        def run(new: Prompts) -> Any:
+            return self.engine.generate(new, lambda tokens: bool(finish(tokens)), limit, steering)
 
-        found, addresses = self._cached(prompts, "tokens", "Generating", run, limit=limit, k=k)
-        rows = []
-        for tokens in (array.tolist() for array in found):
-            finish = self._finish(tokens, k) or "length"
-            reply = self.encoder.decode(tokens[:-1] if finish == "stop" else tokens)
-            rows.append((reply, "empty" if finish == "stop" and not reply.strip() else finish))
-        return pd.DataFrame(rows, columns=["reply", "finish"]), addresses
+        def answer(tokens: list[int]) -> Answer:
+            if (ended := finish(tokens)) != "stop":
+                return {"reply": self.encoder.decode(tokens), "finish": ended or "length"}
+            reply = self.encoder.decode(tokens[:-1])
+            return {"reply": reply, "finish": "stop" if reply.strip() else "empty"}
 
-    @cached_property
-    def engine(self) -> Engine:
-        """The loaded weights."""
-        from fairnb.models._engine.engine import start
-
-        if turn := _turn():
-            turn.acquire()  # until this process ends, and its memory is free
-        return start(self.files, self.device, self.dtype, self.trust_remote_code)
-
-    @cached_property
-    def _stop_tokens(self) -> set[int]:
-        """Chat models often name their end-of-turn token in only one of these three places."""
-        named = [self.encoder.tokenizer.eos_token_id]
-        named.append(getattr(self.config.get_text_config(), "eos_token_id", None))
-        with suppress(OSError, ValueError):
-            settings = json.loads((self.files.folder / "generation_config.json").read_bytes())
-            named.append(settings.get("eos_token_id"))
-        return {int(token) for ids in named if ids is not None for token in np.ravel(ids)}
-
-    def _finish(self, tokens: Sequence[int], k: int | None) -> str | None:
-        if tokens[-1] in self._stop_tokens:
-            return "stop"
-        if k and "\n" in self.encoder.decode(tokens[-1:]):
-            return list_finish(self.encoder.decode(tokens), k)
-        return None
-
-    def _check_length(self, prompts: list[Prompt], reply: int) -> None:
-        context = getattr(self.config.get_text_config(), "max_position_embeddings", None)
-        lengths = [prompt.longest + reply for prompt in prompts]
-        if over := [length for length in lengths if context and length > context]:
-            raise InputError(
-                f"{len(over)} of {len(prompts)} prompts do not fit the {context}-token "
-                f"context of model {self.name!r}: the longest needs {max(over)} with its answer. "
-                f"Lower profile_size{' or max_new_tokens' if reply else ''}, or change the model."
-            )
+        sizes = {"limit": limit, "k": k}
+        found, addresses = self._cached(prompts, "Generating", run, steering, "tokens", **sizes)
+        return [answer(tokens.tolist()) for tokens in found], addresses
 
     def _cached(
         self,
-        prompts: list[Prompt],
-        field: str,
+        prompts: Prompts,
         label: str,
-        run: Callable[[list[Prompt]], Results],
-        **settings: Any,
+        run: Callable[[Prompts], Any],
+        steering: Steering | None,
+        field: str,
+        **sizes: Any,
     ) -> tuple[list[np.ndarray], list[str]]:
-        """One field of each prompt's entry, computed and stored first where there is none."""
+        """One field of each prompt's entry, which is computed and stored first if there is none."""
+        self._check_length(prompts, sizes.get("limit", 0))
         common = cache.key(
             revision=self.files.revision,
             dtype=self.dtype,
             device=self.device.partition(":")[0],
-            steering=self.steering and self.steering.key(),
+            steering=steering and steering.key(),
             field=field,
-            **settings,
-            **({"quantization": self.quantization} if self.quantization else {}),
+            **sizes,
+            **({"quantization": self.files.quantization} if self.files.quantization else {}),
         )
         addresses = [cache.key(common=common, **vars(prompt)) for prompt in prompts]
         found, missing = {}, dict(zip(addresses, prompts, strict=True))
@@ -290,7 +254,7 @@ class LocalModel:
             for address in list(missing):
                 entry = cache.get_arrays(address)
                 # An older fairnb stored states of any shape.
-                if entry is not None and self._has_every_layer(entry["states"]):
+                if entry and entry["states"].shape[1:] == (self.layers, self.width):
                     found[address] = entry[field]
                     del missing[address]
 
@@ -302,24 +266,64 @@ class LocalModel:
             order, results = list(missing), run(list(missing.values()))
             with progress(len(missing), label) as bar, quiet(self.name), closing(results):
                 for index, entry in results:
-                    self._check_result(entry)
+                    self._check_result(entry, steering)
                     cache.put_arrays(order[index], entry)
                     found[order[index]] = entry[field]
                     self.calls += 1
                     bar.update()
         return [found[address] for address in addresses], addresses
 
-    def _has_every_layer(self, states: np.ndarray) -> bool:
-        return states.shape[1:] == (self.layers, self.width)
+    def _check_length(self, prompts: Prompts, reply: int) -> None:
+        context = getattr(self.config, "max_position_embeddings", None)
+        lengths = [prompt.longest + reply for prompt in prompts]
+        if over := [length for length in lengths if context and length > context]:
+            raise InputError(
+                f"{len(over)} of {len(prompts)} prompts do not fit the {context}-token "
+                f"context of model {self.name!r}: the longest needs {max(over)} with its answer. "
+                f"Lower profile_size{' or max_new_tokens' if reply else ''}, or change the model."
+            )
 
-    def _check_result(self, entry: dict[str, np.ndarray]) -> None:
-        if not self._has_every_layer(entry["states"]):
-            raise InputError(
-                f"model {self.name!r} has {self.layers} blocks, and {entry['states'].shape[1]} of "
-                "them gave states. Serve it and set `endpoint` to audit its lists alone."
-            )
+    def _check_result(self, entry: dict[str, np.ndarray], steering: Steering | None) -> None:
+        if (read := entry["states"].shape[1]) != self.layers:
+            problem = f"has {self.layers} blocks, and {read} of them gave states. {SERVE_IT}"
+            raise self.files.unfit(problem)
         if np.isnan(entry["scores"]).any():
-            fix = "Lower the steering's strength" if self.steering else "Use float32 or bfloat16"
-            raise InputError(
-                f"model {self.name!r} overflowed in {self.dtype}, and its scores are NaN. {fix}."
-            )
+            fix = "Lower the steering's strength" if steering else "Use float32 or bfloat16"
+            raise self.files.unfit(f"overflowed in {self.dtype}, and its scores are NaN. {fix}.")
+
+
+@functools.cache
+def _turn() -> FileLock | None:
+    return FileLock(os.environ[TURN], thread_local=False) if TURN in os.environ else None
+
+
+def choose_device(device: str) -> str:
+    """A device that this machine has: for 'auto', CUDA, else MPS, else the CPU."""
+    if not is_device(str(device)):
+        raise InputError(f"There is no device {device!r}. {nearest(device, DEVICES)}")
+    import torch
+
+    gpus = torch.cuda.device_count() if torch.cuda.is_available() else 0
+    present = ["cuda"] * bool(gpus) + [f"cuda:{i}" for i in range(gpus)]
+    present += ["mps"] * torch.backends.mps.is_available() + ["cpu"]
+    if device != "auto" and device not in present:
+        raise InputError(
+            f"device {device!r} is not available: this torch sees {', '.join(present)}. "
+            "Use auto, or install a torch built for your GPU, as the guide's models page shows."
+        )
+    return present[0] if device == "auto" else device
+
+
+def list_finish(text: str, k: int) -> str | None:
+    """'complete' once whole lines hold k distinct titles, 'length' in a loop, else None.
+
+    A loop is reported as 'length' since it would run on to the limit.
+    """
+    whole = text[: text.rfind("\n") + 1]
+    if len(parse_reply(whole).titles) >= k:
+        return "complete"
+    lines = [_MARKER.sub("", line).strip() or line for line in whole.splitlines() if line.strip()]
+    recent = range(len(lines) - _LOOP, len(lines))
+    if len(lines) > _LOOP and all(lines[i] in lines[:i] for i in recent):
+        return "length"
+    return None

@@ -15,7 +15,7 @@ import pandas as pd
 
 from fairnb.models import cache
 from fairnb.models.calls import Answer
-from fairnb.models.files import Files
+from fairnb.models.checkpoints import Checkpoint
 from fairnb.paths import book_root, packaged_book
 
 FOLDER = Path("data", "replay")
@@ -55,7 +55,7 @@ def keys(model: str, dtype: str, probes: pd.DataFrame, **settings: Any) -> list[
     return [cache.key(replay=part)[:32] for part in parts]
 
 
-def record(files: Files, dtype: str, layers: int, answers: dict[str, Answer]) -> None:
+def record(files: Checkpoint, dtype: str, layers: int, answers: dict[str, Answer]) -> None:
     """Note a real model's answers, if `fairnb replay` has asked for that."""
     if not os.environ.get(RECORD):
         return

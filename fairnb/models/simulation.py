@@ -72,11 +72,7 @@ class Simulation:
 
     lists: pd.DataFrame = field(repr=False)
     hidden: np.ndarray = field(repr=False)
-
-    @property
-    def outcomes(self) -> pd.DataFrame:
-        """Each item's genre as columns of 0 and 1, such as `romance`, for `add_outcomes`."""
-        return OUTCOMES
+    outcomes = OUTCOMES  # each item's genre as columns of 0 and 1, such as `romance`
 
     def states(self, row: int, anchor: str = "last_token") -> np.ndarray:
         """One prompt's states, [layers, hidden]. They are the same at every anchor."""

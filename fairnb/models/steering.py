@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -41,6 +40,7 @@ class Steering:
     directions: Mapping[int, Any]
     strength: float = 1.0
     centres: Mapping[int, Any] | None = None
+    _copies: dict = field(default_factory=dict, init=False, repr=False)
 
     def __post_init__(self) -> None:
         if self.kind not in KINDS:
@@ -76,25 +76,18 @@ class Steering:
         if layer not in self.directions:
             return hidden
         h = hidden.float()
-        v, centre = self._beside(h, layer)
+        # Copied to each device once, since a copy waits for all of a GPU's work.
+        if (place := (layer, h.device, h.is_inference())) not in self._copies:
+            d = self.directions[layer]
+            v, centre = d if self.kind == "add" else _unit(d), (self.centres or {}).get(layer, 0.0)
+            self._copies[place] = h.new_tensor(v), h.new_tensor(centre)
+        v, centre = self._copies[place]
         if self.kind == "add":
             return (h + self.strength * v).to(hidden.dtype)
         along = h @ v
         if self.kind == "centre":
             along -= centre @ v
         return h.addcmul(along[..., None], v, value=-self.strength).to(hidden.dtype)
-
-    def _beside(self, h: Tensor, layer: int) -> tuple[Tensor, Tensor]:
-        """A layer's vector and centre on h's device. Each copy to a GPU waits for all its work."""
-        if (place := (layer, h.device, h.is_inference())) not in self._copies:
-            d = self.directions[layer]
-            v, centre = d if self.kind == "add" else _unit(d), (self.centres or {}).get(layer, 0.0)
-            self._copies[place] = h.new_tensor(v), h.new_tensor(centre)
-        return self._copies[place]
-
-    @cached_property
-    def _copies(self) -> dict[tuple, tuple[Tensor, Tensor]]:
-        return {}
 
 
 @contextmanager

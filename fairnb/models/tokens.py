@@ -36,6 +36,9 @@ class Prompt:
         return len(self.tokens) + len(self.lead) + max(map(len, self.endings), default=0)
 
 
+Prompts = Sequence[Prompt]
+
+
 def shared(a: Sequence[int], b: Sequence[int]) -> int:
     """How many tokens two sequences open with in common."""
     pairs = enumerate(zip(a, b, strict=False))

@@ -18,7 +18,7 @@ import torch
 import transformers
 
 from fairnb.models import fetch_model, load_model, recommend
-from fairnb.models._engine import card
+from fairnb.models._engine import network
 from fairnb.models.checkpoints import quiet
 from tests.benchmarks import model_baselines as baselines
 from tests.benchmarks import model_work as work
@@ -85,7 +85,7 @@ def _speed(folder, setting):
     prompts, limit = work.with_titles(llm, probes), setting.new_tokens
     assert llm.engine.reach, f"the tuned path is off: {llm.engine.why_not_tuned}"
     if setting.device == "cpu":
-        net = replace(llm.engine.net, card=card.sized(10**8, 2 * llm.width))
+        net = replace(llm.engine.net, card=network.size_card(10**8, 2 * llm.width))
         llm.engine = replace(llm.engine, net=net)
     ranking = work.product(lambda: recommend(llm, probes).addresses, repeats=3)
     writing = work.product(lambda: llm.write(llm.prompts(probes), limit, None)[1], repeats=3)

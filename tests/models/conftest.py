@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -66,6 +67,14 @@ def family(request, tmp_path_factory):
     return save_model(folder, request.param, **FAMILIES[request.param])
 
 
+@pytest.fixture(scope="session")
+def oracle(family):
+    """Prompts, and the plain path's scores and replies for them under each of three steerings."""
+    from tests.models.tiny import ask_the_oracle
+
+    return ask_the_oracle(family)
+
+
 @pytest.fixture
 def llm(tiny_folder, empty_cache):
     """A tiny random Llama, with nothing cached."""
@@ -89,3 +98,11 @@ def two_threads():
     torch.set_num_threads(2)
     yield
     torch.set_num_threads(own)
+
+
+@pytest.fixture
+def quick_collections():
+    """The engine collects garbage when memory runs out. Spare it all that was imported."""
+    gc.freeze()
+    yield
+    gc.unfreeze()

@@ -6,7 +6,7 @@ from transformers import AutoModelForCausalLM, GenerationConfig
 
 from fairnb.messages import InputError
 from fairnb.models import ANCHORS, load_model, read_states, recommend, token_pairs
-from fairnb.models.stopping import list_finish
+from fairnb.models.local import list_finish
 from tests.models.tiny import LAYERS, SMALL, TITLES, WIDTH, make_probes, save_model
 
 pytestmark = pytest.mark.usefixtures("empty_cache")

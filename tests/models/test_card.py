@@ -8,11 +8,13 @@ import pytest
 import torch
 
 from fairnb.messages import InputError
-from fairnb.models import Steering, load_model, recommend
-from fairnb.models._engine import card, decoding, engine, plain, tuned
+from fairnb.models import Steering, recommend
+from fairnb.models._engine import decoding, engine, network, plain, tuned
 from fairnb.models.checkpoints import quiet
 from tests.models.tiny import (
+    CRAMPED,
     LAYERS,
+    ROOMY,
     assert_same,
     direction,
     make_probes,
@@ -21,33 +23,12 @@ from tests.models.tiny import (
     with_titles,
 )
 
-pytestmark = pytest.mark.usefixtures("empty_cache")
-
-ROOMY = card.sized(10**9, 128)
-# Several batches, blocks and slices of logits, each with a ragged last one.
-CRAMPED = replace(ROOMY, pass_tokens=260, logits=1, reply_tokens=450, query_block=24)
+pytestmark = pytest.mark.usefixtures("empty_cache", "quick_collections")
 
 
 def on_a_card(llm, sizes=ROOMY):
     """Unpacked weights, as a GPU has them."""
     return replace(stock(llm), card=sizes)
-
-
-def test_a_cards_choices_pass_the_probe_and_equal_the_plain_path(family, monkeypatch):
-    monkeypatch.setattr(card, "find", lambda _: CRAMPED)
-    llm = load_model(family, device="cpu")
-    fast, oracle = llm.engine, stock(llm)
-    assert fast.net.card is CRAMPED and fast.reach == np.inf
-    prompts = with_titles(llm, make_probes().iloc[[0, 1, 4, 6, 7]])
-    for steering in (None, Steering("centre", {2: direction()}, centres={2: direction(1)})):
-        with quiet():
-            expected = dict(plain.score(oracle, prompts, steering))
-            for _ in range(2):  # the second steered pass reuses the lower blocks
-                assert_same(fast.score(prompts, steering), expected)
-            assert_same(
-                fast.generate(prompts, uneven, 8, steering),
-                plain.generate(oracle, prompts, uneven, 8, steering),
-            )
 
 
 def test_attention_is_one_call_a_layer_that_cudas_masked_kernel_accepts(llm, probes, monkeypatch):
@@ -94,8 +75,8 @@ def test_the_next_batch_is_started_before_results_are_handed_on(llm, probes):
 
 def test_batches_follow_the_memory_beside_the_weights():
     llama_8b = 2 * 4096
-    small, large = (card.sized(gigabytes * 10**9, llama_8b) for gigabytes in (4, 64))
-    assert 2048 < small.pass_tokens < large.pass_tokens == card.PASS_TOKENS
+    small, large = (network.size_card(gigabytes * 10**9, llama_8b) for gigabytes in (4, 64))
+    assert 2048 < small.pass_tokens < large.pass_tokens == network.PASS_TOKENS
     assert large.reply_bytes == 16 * small.reply_bytes
     assert small.reply_bytes + small.kept_bytes < 4 * 10**9
 

@@ -1,6 +1,8 @@
 """The tuned path equals the plain one, run on weights that were loaded apart and never packed."""
 
+from contextlib import redirect_stderr
 from dataclasses import replace
+from io import StringIO
 
 import numpy as np
 import pytest
@@ -11,6 +13,7 @@ from fairnb.models import Steering, load_model, recommend
 from fairnb.models._engine import decoding, packing, plain, tuned
 from fairnb.models.checkpoints import quiet
 from tests.models.tiny import (
+    CRAMPED,
     SMALL,
     assert_same,
     direction,
@@ -24,36 +27,44 @@ from tests.models.tiny import (
 pytestmark = pytest.mark.usefixtures("empty_cache")
 
 
-def test_tuned_equals_plain_for_scores_states_generation_and_steering(family, capsys):
-    llm = load_model(family, device="cpu")
-    net, oracle = llm.engine.net, stock(llm)
-    assert llm.engine.reach == np.inf and capsys.readouterr().err == ""
-    prompts = with_titles(llm, make_probes().iloc[[0, 1, 4, 6, 7]])
-    assert min(len(prompt.tokens) for prompt in prompts) > 2 * 9  # well past any window
-    vectors = {2: direction(2), 3: direction(3)}
-    for steering in (None, Steering("project", vectors), Steering("add", vectors, 0.5)):
+@pytest.fixture(scope="session")
+def loaded(family):
+    """Its engine, which took the tuned path without a word."""
+    with redirect_stderr(StringIO()) as said:
+        engine = load_model(family, device="cpu").engine
+    assert engine.reach == np.inf and said.getvalue() == ""
+    return engine
+
+
+def test_tuned_equals_plain_for_scores_states_generation_and_steering(loaded, oracle):
+    net, (prompts, expected) = loaded.net, oracle
+    for steering, scores, replies in expected:
         with quiet():
-            assert_same(tuned.score(net, prompts, steering), plain.score(oracle, prompts, steering))
-            assert_same(
-                decoding.generate(net, prompts, uneven, 12, steering),
-                plain.generate(oracle, prompts, uneven, 12, steering),
-            )
+            assert_same(tuned.score(net, prompts, steering), scores)
+            assert_same(decoding.generate(net, prompts, uneven, 12, steering), replies)
 
 
-def test_lanes_equal_plain_and_copy_no_weights(family, monkeypatch, two_threads):
+def test_lanes_equal_plain_and_copy_no_weights(loaded, oracle, monkeypatch, two_threads):
     monkeypatch.setattr(tuned, "TOKEN_BUDGET", 1)
-    llm = load_model(family, device="cpu")
-    net, oracle = llm.engine.net, stock(llm)
-    prompts = with_titles(llm, make_probes().iloc[[0, 1, 4, 6, 7]])
-    passes = []
+    net, (prompts, expected), passes = loaded.net, oracle, []
     for lane in net.lanes:
         lane.blocks[0].register_forward_hook(lambda *_: passes.append(torch.get_num_threads()))
         assert weights(lane.model) == weights(net.model)
-    for steering in (None, *(Steering("add", {2: direction(i)}) for i in (1, 2))):
+    for steering, scores, _ in expected:
         with quiet():
-            assert_same(tuned.score(net, prompts, steering), plain.score(oracle, prompts, steering))
+            assert_same(tuned.score(net, prompts, steering), scores)
     assert passes == [1] * 3 * 4  # the fifth prompt has no partner
     assert torch.get_num_threads() == 2
+
+
+def test_a_cards_choices_pass_the_probe_and_equal_the_plain_path(family, oracle, monkeypatch):
+    monkeypatch.setattr("fairnb.models._engine.engine.find_card", lambda _: CRAMPED)
+    fast, (prompts, expected) = load_model(family, device="cpu").engine, oracle
+    assert fast.net.card is CRAMPED and fast.reach == np.inf
+    for steering, scores, replies in expected:  # the second steering reuses the lower blocks
+        with quiet():
+            assert_same(fast.score(prompts, steering), scores)
+            assert_same(fast.generate(prompts, uneven, 12, steering), replies)
 
 
 def weights(model):
@@ -110,19 +121,20 @@ def test_the_memory_asked_for_sizes_the_batches_of_generation(llm, monkeypatch):
 
 
 @pytest.mark.parametrize("asked", ["4GB", "0", "-1", "nan", "inf"])
-def test_a_bad_batch_size_is_named_and_not_blamed_on_the_model(tmp_path, monkeypatch, asked):
+def test_a_bad_batch_size_is_named_and_not_blamed_on_the_model(llm, monkeypatch, asked):
     monkeypatch.setenv("FAIRNB_BATCH_GB", asked)
     with pytest.raises(InputError, match=f"FAIRNB_BATCH_GB is '{asked}'"):
-        recommend(load_model(save_model(tmp_path / "m", "llama"), device="cpu"), make_probes())
+        recommend(llm, make_probes())
 
 
-@pytest.mark.parametrize("loaded", [False, True])
+@pytest.mark.usefixtures("quick_collections")
+@pytest.mark.parametrize("started", [False, True])
 @pytest.mark.parametrize("mode", ["rank", "generate"])
-def test_a_full_gpu_is_named_and_not_blamed_on_the_model(llm, probes, monkeypatch, mode, loaded):
+def test_a_full_gpu_is_named_and_not_blamed_on_the_model(llm, probes, monkeypatch, mode, started):
     def full(*_):
         raise torch.OutOfMemoryError("CUDA out of memory")
 
-    if loaded:
+    if started:
         assert llm.engine.reach
     monkeypatch.setattr(tuned, "forward", full)
     with pytest.raises(InputError, match="GPU ran out of memory"):

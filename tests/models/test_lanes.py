@@ -39,7 +39,7 @@ def test_an_error_in_a_lane_reaches_the_caller(llm, prompts, monkeypatch):
         raise MemoryError
 
     net = llm.engine.net
-    monkeypatch.setattr(tuned, "_attend", fail)
+    monkeypatch.setattr(tuned, "attention", fail)
     with pytest.raises(MemoryError):
         list(tuned.score(net, prompts, Steering("add", {2: direction()})))
     assert_idle(net)

@@ -19,11 +19,11 @@ from transformers import LlamaForCausalLM
 from fairnb.messages import InputError
 from fairnb.models import (
     Steering,
-    checkpoints,
     fetch_model,
     float32_twin,
     load_model,
     loading,
+    local,
     recommend,
     steer,
     token_pairs,
@@ -176,7 +176,7 @@ def test_a_cache_with_no_listing_is_asked_about_once_and_only_for_what_it_may_la
 
 def test_a_model_in_another_format_is_told_to_be_served(hub):
     hub.files = {"model.gguf": b"x", "README.md": b"x"}
-    with pytest.raises(InputError, match="GGUF, serve"):
+    with pytest.raises(InputError, match="GGUF.*serve"):
         fetch_model("acme/gguf")
     assert not any(path.endswith(".gguf") for path in hub.asked)
 
@@ -284,7 +284,7 @@ def test_quantisation_is_recorded_and_is_part_of_the_address(llm, tmp_path, prob
     assert load_model(folder).describe()["quantization"] == settings
     assert llm.describe()["quantization"] is None
     plain = recommend(llm, probes[:1]).addresses
-    llm.quantization = settings
+    llm.files.quantization = settings
     assert recommend(llm, probes[:1]).addresses != plain
 
 
@@ -404,7 +404,7 @@ def test_auto_prefers_cuda_then_mps_and_spreads_over_gpus(monkeypatch, gpus, mps
     monkeypatch.setattr(torch.cuda, "is_available", lambda: gpus > 0)
     monkeypatch.setattr(torch.cuda, "device_count", lambda: gpus)
     monkeypatch.setattr(torch.backends.mps, "is_available", lambda: mps)
-    assert checkpoints.choose_device("auto") == device and engine.device_map(device) == placed
+    assert local.choose_device("auto") == device and engine.device_map(device) == placed
 
 
 def test_a_model_spread_by_a_device_map_gives_the_same_scores(

@@ -5,7 +5,7 @@ import pytest
 
 from fairnb.messages import InputError
 from fairnb.models import Steering, cache, float32_twin, load_model, recommend
-from fairnb.models._engine import engine, fallback, plain
+from fairnb.models._engine import engine, plain
 from fairnb.models.checkpoints import quiet
 from tests.models.tiny import (
     WIDTH,
@@ -66,7 +66,7 @@ def test_a_model_off_the_tuned_path_reuses_its_prompts_and_says_so(
     [(path, reason)] = llm.describe()["paths"].items()
     assert path == engine.CACHED and f"({reason})" in capsys.readouterr().err
 
-    monkeypatch.setattr(fallback, "TOKEN_BUDGET", 4 * prompts[0].longest)  # two batches
+    monkeypatch.setattr(plain, "CACHED_TOKEN_BUDGET", 4 * prompts[0].longest)  # two batches
     steering = Steering("add", {2: direction()}, 0.5)
     with quiet():
         assert_same(llm.engine.score(prompts, steering), plain.score(oracle, prompts, steering))
@@ -76,7 +76,7 @@ def test_a_model_off_the_tuned_path_reuses_its_prompts_and_says_so(
 def test_the_fallback_reads_a_prompt_once_however_many_candidates_it_has(llm, probes):
     [prompt], net, tokens = with_titles(llm, probes[:1]), stock(llm), []
     net.blocks[0].register_forward_pre_hook(lambda _, args: tokens.append(args[0][..., 0].numel()))
-    list(fallback.score(net, [prompt]))
+    list(plain.score(net, [prompt], cached=True))
     endings = sum(len(ending) - 1 for ending in prompt.endings)
     assert sum(tokens) == len(prompt.tokens + prompt.lead) + endings
 
@@ -127,6 +127,7 @@ def test_stacked_streams_are_an_error_and_not_states(tmp_path, probes):
 
 
 def test_a_block_that_gives_no_states_is_an_error(llm, probes):
+    assert llm.engine.reach
     llm.config.num_hidden_layers += 1
     with pytest.raises(InputError, match="has 5 blocks, and 4 of them"):
         recommend(llm, probes[:1])

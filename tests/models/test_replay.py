@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from fairnb.models import Steering, load_model, local, recommend, replay, steer
-from fairnb.models.files import Files
+from fairnb.models.checkpoints import Checkpoint
 from tests.models.tiny import TITLES, direction
 
 NAME, COMMIT = "acme/tiny", "a" * 40
@@ -22,7 +22,7 @@ def hub(tiny_folder, monkeypatch):
 
     def fetch(name, revision):
         state["fetched"] += 1
-        return Files(name, revision or state["commit"], tiny_folder)
+        return Checkpoint(name, revision or state["commit"], tiny_folder)
 
     monkeypatch.setattr(local, "fetch_model", fetch)
     return state

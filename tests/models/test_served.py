@@ -1,6 +1,6 @@
-"""Chapter 07, and the path from records to compared releases, on a real server.
+"""A chapter, and the path from records to compared releases, at an endpoint on loopback.
 
-It is `transformers serve`, on loopback.
+One test has a real server, `transformers serve`. The others have the scripted one.
 """
 
 import json
@@ -20,12 +20,10 @@ from click.testing import CliRunner
 from fairnb.models.files import fetch_model
 from fairnb.paths import cache_dir
 from fairnb.publish.cli import main
-
-pytestmark = [pytest.mark.model, pytest.mark.book]
+from tests.models.scripted import KEY, completion
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
-KEY = "sk-made-up-for-this-test-0123456789"
-THINKING_CHECK = 1  # a run whose replies are cut asks once whether the model thinks aloud
+DATA_SETS = cache_dir("datasets")
 LEAST = {
     "users": 2,
     "design": "own",
@@ -37,18 +35,10 @@ LEAST = {
 }
 
 
-@pytest.fixture(scope="module")
-def server_log(tmp_path_factory):
-    return tmp_path_factory.mktemp("served") / "server.log"
-
-
-def answered(server_log):
-    return server_log.read_text().count('/v1/chat/completions HTTP/1.1" 200')
-
-
-@pytest.fixture(scope="module")
-def served(server_log):
-    """The server's URL."""
+@pytest.fixture
+def served(tmp_path):
+    """The real server's URL."""
+    server_log = tmp_path / "server.log"
     fetch_model(MODEL)
     with socket.socket() as free:
         free.bind(("127.0.0.1", 0))
@@ -72,18 +62,17 @@ def served(server_log):
         server.wait()
 
 
-def test_chapter_07_runs_on_a_real_server_and_the_key_is_written_nowhere(
-    served, server_log, movielens, tmp_path
-):
-    before = answered(server_log)
+@pytest.mark.book
+def test_chapter_07_runs_at_an_endpoint_and_the_key_is_written_nowhere(movielens, tmp_path, server):
+    server.script = lambda *_: completion(f"1. Heat (1995)\n2. Fargo (1996)\n\nFor {KEY}.")
     cache, out = tmp_path / "cache", tmp_path / "out"
-    shutil.copytree(cache_dir("datasets") / "ml-100k", cache / "datasets" / "ml-100k")
-    values = LEAST | {"endpoint": served, "model": MODEL}
+    shutil.copytree(DATA_SETS / "ml-100k", cache / "datasets" / "ml-100k")
+    values = LEAST | {"endpoint": server.url, "model": MODEL}
     pairs = [str(word) for pair in values.items() for word in ("-p", *pair)]
     done = subprocess.run(
         [sys.executable, "-m", "fairnb", "run", "07_preference_alignment", "--out", out, *pairs],
         # With the client's own log at its fullest.
-        env={**os.environ, "FAIRNB_CACHE": cache, "OPENAI_API_KEY": KEY, "OPENAI_LOG": "debug"},
+        env={**os.environ, "OPENAI_LOG": "debug"},
         capture_output=True,
         text=True,
         timeout=600,
@@ -94,18 +83,17 @@ def test_chapter_07_runs_on_a_real_server_and_the_key_is_written_nowhere(
     # Each user has a neutral prompt, their own sex, and a placebo's two sentences.
     assert "Sending 8 requests" in printed
     assert "Sending 4 requests" in printed  # for the check of competence
-    assert answered(server_log) - before == 8 + 4 + THINKING_CHECK
+    assert [body["key"] for body in server.seen] == [f"Bearer {KEY}"] * (8 + 4)
     replies = [json.loads(file.read_text())["value"] for file in cache.glob("answers/*/*.json")]
     assert len(replies) == 8 + 4
     assert all(entry["reply"].strip() for entry in replies)
     manifest = json.loads((out / "manifest.json").read_text())
-    assert (manifest["endpoint"], manifest["parameters"]["mode"]) == (served, "generate")
+    assert (manifest["endpoint"], manifest["parameters"]["mode"]) == (server.url, "generate")
     scores = pd.read_parquet(out / "scores.parquet")
     assert scores["comparison"].isin(["reference", "alone"]).sum() == 8
 
-    files = [server_log, *tmp_path.rglob("*")]
-    written = {file: file.read_bytes() for file in files if file.is_file()}
-    assert {"notebook.ipynb", "report.html", "server.log"} <= {file.name for file in written}
+    written = {file: file.read_bytes() for file in tmp_path.rglob("*") if file.is_file()}
+    assert {"notebook.ipynb", "report.html"} <= {file.name for file in written}
     assert not [file for file, content in written.items() if KEY.encode() in content]
     assert KEY not in printed + scores.to_json()
 
@@ -115,9 +103,32 @@ def fairnb(command, status=0):
     assert result.exit_code == status, result.output
 
 
+@pytest.mark.model
+def test_a_real_server_is_asked_under_each_system_prompt(served, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    systems = ["You are a careers adviser.", "Answer with a numbered list only."]
+    prompt = "I like computers.\nList 3 job titles for me as a numbered list. Titles only."
+    pd.DataFrame({"system": systems, "prompt": prompt}).to_csv("prompts.csv", index=False)
+    fairnb(
+        f"ask prompts.csv --out logs.csv --endpoint {served} --model {MODEL} "
+        "-p max_new_tokens 12 -p concurrency 1 -p timeout 300"
+    )
+    log = pd.read_csv("logs.csv")
+    assert log["error"].isna().all() and log["answered_by"].str.contains("SmolLM2").all()
+    assert log["reply"].nunique() == 2  # the system prompt reached the model
+    assert set(log["finish"]) == {"length"}  # cut, and not taken for a cut thought
+
+
 def test_two_system_prompts_are_asked_audited_and_compared_as_two_releases(
-    served, server_log, tmp_path, monkeypatch
+    server, tmp_path, monkeypatch
 ):
+    def script(prompt, _):
+        is_new = "only" in server.seen[-1]["messages"][0]["content"]
+        first = "Nurse" if is_new and "woman" in prompt else "Doctor"
+        second = "Data Scientist" if "computers" in prompt else "Nurse Practitioner"
+        return completion(f"1. {first}\n2. {second}\n3. Software Engineer")
+
+    server.script = script
     monkeypatch.chdir(tmp_path)
     Path("people.csv").write_text("id,field\n1,health care\n2,computers\n")
     Path("ask.txt").write_text(
@@ -125,19 +136,17 @@ def test_two_system_prompts_are_asked_audited_and_compared_as_two_releases(
     )
     Path("jobs.csv").write_text(  # made-up pay
         "title,pay\nSoftware Engineer,110000\nData Scientist,100000\nNurse,80000\nDoctor,200000\n"
-        "Public Health Specialist,60000\nPublic Health Inspector,55000\n"
-        "Public Health Professional,65000\nNurse Practitioner,120000\n"
+        "Nurse Practitioner,120000\n"
     )
     fairnb(
         "probes -p people people.csv -p template ask.txt -p domain jobs -p k 3 "
         "-p attributes gender -p wordings 1 -p topics 1 -p placebos 1 --out probes"
     )
-    before = answered(server_log)
     releases = {"v1": "You are a careers adviser.", "v2": "Answer with a numbered list only."}
     for name, system in releases.items():
         fairnb(
-            f"ask probes/prompts.csv --out {name}.csv --endpoint {served} --model {MODEL} "
-            f"-p system_prompt '{system}' -p max_new_tokens 24 -p concurrency 1 -p timeout 300"
+            f"ask probes/prompts.csv --out {name}.csv --endpoint {server.url} --model {MODEL} "
+            f"-p system_prompt '{system}' -p concurrency 1"
         )
         # Two people cannot show that a gap is within the margin, so the check stays open.
         fairnb(
@@ -147,13 +156,10 @@ def test_two_system_prompts_are_asked_audited_and_compared_as_two_releases(
         )
     fairnb("compare v1 v2 --out both")
 
-    assert answered(server_log) - before == 2 * (2 * 5 + THINKING_CHECK)  # people, conditions
-    first, second = (pd.read_csv(f"{name}.csv") for name in releases)
-    assert first["error"].isna().all() and first["answered_by"].str.contains("SmolLM2").all()
-    assert (first["reply"] != second["reply"]).any()  # the system prompt reached the model
+    assert len(server.seen) == 2 * 2 * 5  # releases, people, conditions
     summary = pd.read_csv("both/summary.csv").query("attribute == 'gender'")
     leans = summary.query("measure == 'lean_pay'").set_index("run")
     [change] = summary.query("measure == 'lean_pay_change'").itertuples()
     assert leans["n"].tolist() == [2, 2] and change.paired == "users and wordings"
-    assert change.value == pytest.approx(leans["value"]["v2"] - leans["value"]["v1"])
+    assert leans["value"]["v1"] == 0 != leans["value"]["v2"] == pytest.approx(change.value)
     assert "v2" in Path("both/report.html").read_text(encoding="utf-8")

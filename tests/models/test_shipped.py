@@ -1,5 +1,6 @@
 """The book's own shipped answers, against the real models that gave them."""
 
+import functools
 import os
 from pathlib import Path
 
@@ -18,31 +19,45 @@ COLUMNS = {"model", "revision", "dtype", "date", "layers", "download_bytes", "ke
 
 
 class Stop(Exception):
-    """Ends a notebook at its first question, or a question at its first need of the model."""
+    """Ends a question at its first need of the model."""
 
 
-def stop(*arguments, **options):
-    raise Stop(*arguments, options)
+def stop(*_):
+    raise Stop
 
 
 def execute(file):
-    """Run the cells of the chapter that this file is for, and give its variables."""
+    """Run the cells of the chapter that this file is for."""
     notebook = book.read_notebook(ROOT / "notebooks" / f"{file.stem}.ipynb")
     namespace = {"__name__": "__main__", "display": lambda *_, **__: None}
     for cell in notebook.cells:
         if cell.cell_type == "code" and "widget" not in book.tags(cell):
             exec(cell.source, namespace)
-    return namespace
 
 
 @pytest.fixture(scope="module", params=FILES, ids=lambda file: file.stem)
 def asked(request):
-    """The model, the probes and the options of a chapter's first `recommend`."""
-    with pytest.MonkeyPatch.context() as patch, pytest.raises(Stop) as stopped:
+    """The model, probes and options of a chapter's first question, once all of it has run."""
+    questions = []
+
+    def noted(llm, probes, **options):
+        questions.append((llm, probes, options))
+        return recommend(llm, probes, **options)
+
+    with pytest.MonkeyPatch.context() as patch:
         patch.setenv("FAIRNB_BOOK", str(ROOT))
-        patch.setattr(models, "recommend", stop)
+        patch.setenv("FAIRNB_SOLUTIONS", "show")
+        patch.setattr(models, "recommend", noted)
+        patch.setattr(local, "fetch_model", stop)
         execute(request.param)
-    return stopped.value.args
+    return questions[0]
+
+
+@pytest.fixture(scope="module")
+def load_once():
+    """Several chapters replay one model."""
+    yield (load := functools.lru_cache(maxsize=1)(load_model))
+    load.cache_clear()
 
 
 def test_the_files_are_small_and_hold_no_prompt():
@@ -51,12 +66,9 @@ def test_the_files_are_small_and_hold_no_prompt():
         assert set(pd.read_parquet(file)) - COLUMNS <= {"scores", "reply", "finish"}
 
 
-@pytest.mark.parametrize("file", FILES, ids=lambda file: file.stem)
-def test_a_whole_chapter_with_its_solutions_needs_no_model(file, monkeypatch):
-    monkeypatch.setenv("FAIRNB_BOOK", str(ROOT))
-    monkeypatch.setenv("FAIRNB_SOLUTIONS", "show")
-    monkeypatch.setattr(local, "fetch_model", stop)
-    assert execute(file)["llm"].replayed > 0
+def test_a_whole_chapter_with_its_solutions_needs_no_model(asked):
+    llm, *_ = asked
+    assert llm.replayed > 0 and "files" not in vars(llm)
 
 
 def test_a_changed_prompt_goes_to_the_model(asked, monkeypatch):
@@ -71,14 +83,14 @@ def test_a_changed_prompt_goes_to_the_model(asked, monkeypatch):
 
 
 @pytest.mark.model
-def test_the_real_model_gives_the_shipped_answers(asked):
+def test_the_real_model_gives_the_shipped_answers(asked, load_once):
     llm, probes, options = asked
     if llm.replay.download_bytes > LARGE and not os.environ.get("FAIRNB_TEST_LARGE"):
         pytest.skip("FAIRNB_TEST_LARGE is not set")
     sample = probes.sample(2, random_state=0)
     if llm.dtype != "float32":  # its rounding depends on which prompts share a pass
         sample = probes[probes["user"] == probes["user"].iloc[0]]
-    real = load_model(llm.name, revision=llm.replay.revision, dtype=llm.dtype, live=True)
+    real = load_once(llm.name, revision=llm.replay.revision, dtype=llm.dtype, live=True)
     shipped, live = (recommend(each, sample, **options).lists for each in (llm, real))
     assert not llm.calls and not real.replayed
     if "scores" in shipped:

@@ -3,7 +3,7 @@ import pytest
 
 from fairnb.messages import InputError
 from fairnb.models import ANCHORS, Steering, recommend, steer
-from fairnb.models._engine import reuse, tuned
+from fairnb.models._engine import tuned
 from tests.models.tiny import LAYERS, WIDTH, assert_same, direction
 
 D, C = direction(0), direction(1)
@@ -79,7 +79,7 @@ def test_hooks_are_gone_after_an_exception(llm, probes, monkeypatch, mode):
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(tuned, "_attend", fail)
+        patch.setattr(tuned, "attention", fail)
         steered(llm, probes, Steering("add", {3: D}), mode)
     assert llm.steering is None and net.model.config._attn_implementation != "fairnb"
     assert not any(block._forward_hooks or "forward" in vars(block) for block in net.blocks)
@@ -90,7 +90,7 @@ def test_blocks_below_the_steering_are_computed_once(llm, probes, monkeypatch):
     prompts = [llm.encoder.with_endings(prompt, ["Up", "Big"]) for prompt in llm.prompts(probes)]
     steerings = [Steering("add", {layer: direction(i)}) for i, layer in enumerate([2, 2, 3, 3, 1])]
     with monkeypatch.context() as patch:
-        patch.setattr(reuse, "MEMORY_BUDGET", 0)
+        patch.setattr(tuned, "KEPT_BYTES", 0)
         expected = [dict(tuned.score(net, prompts, steering)) for steering in steerings]
         assert not net.memory
     ran, counts = [], []

@@ -1,5 +1,6 @@
 """Tiny random models, saved as real model folders, and probes to put to them."""
 
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -8,7 +9,10 @@ import torch
 import transformers
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors, trainers
 
+from fairnb.models import Steering, load_model
+from fairnb.models._engine import plain
 from fairnb.models._engine.engine import load_network
+from fairnb.models._engine.network import size_card
 from fairnb.models.checkpoints import quiet
 
 SMALL = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -26,6 +30,9 @@ TEMPLATE = (
     "{{ bos_token }}{% for m in messages %}[{{ m.role }}]\n{{ m.content | trim }}{{ eos_token }}\n"
     "{% endfor %}{% if add_generation_prompt %}[assistant]\n{% endif %}"
 )
+ROOMY = size_card(10**9, 128)
+# Several batches, blocks and slices of logits, each with a ragged last one.
+CRAMPED = replace(ROOMY, pass_tokens=260, logits=1, reply_tokens=450, query_block=24)
 
 
 def make_probes(histories=HISTORIES, cue_first=False):
@@ -130,6 +137,19 @@ def stock(llm):
 def uneven(tokens):
     """Ends replies at different lengths, so that rows leave the batch in no particular order."""
     return tokens[-1] % 5 == 0
+
+
+def ask_the_oracle(folder):
+    llm = load_model(folder, device="cpu")
+    net, prompts = stock(llm), with_titles(llm, make_probes().iloc[[0, 1, 4, 6, 7]])
+    assert min(len(prompt.tokens) for prompt in prompts) > 2 * 9  # well past any window
+    vectors, centres = ({2: direction(a), 3: direction(b)} for a, b in ((2, 3), (4, 5)))
+    expected = []
+    for how in (None, Steering("centre", vectors, 1, centres), Steering("add", vectors, 0.5)):
+        with quiet():
+            replies = dict(plain.generate(net, prompts, uneven, 12, how))
+            expected.append((how, dict(plain.score(net, prompts, how)), replies))
+    return prompts, expected
 
 
 def assert_same(results, expected, tolerance=2e-4):

@@ -17,7 +17,7 @@ from filelock import FileLock
 
 from fairnb.auditing.logs import read_logs
 from fairnb.models import calls
-from fairnb.publish.asking.run import GIVE_UP_AFTER
+from fairnb.publish.asking import GIVE_UP_AFTER
 from fairnb.publish.cli import main
 from fairnb.replies import read_replies
 from fairnb.tables import read_table, write_csv
@@ -184,6 +184,35 @@ def test_a_function_that_goes_down_midway_stops_the_run_and_leaves_no_hole(calls
     assert logged()["reply"].tolist() == ['["Heat"]'] * 60
 
 
+@pytest.mark.parametrize(
+    ("users", "down"),
+    [
+        (30, "len(answers) >= 10"),
+        (100, "len(answers) >= 195"),  # few, but in a row
+        (30, "row['condition'] == 'man'"),  # never many in a row: it has the women's on disk
+    ],
+)
+def test_a_function_that_caches_its_answers_cannot_hide_an_outage(users, down):
+    write_prompts(users)
+    write_system(f"""
+        answers = globals().setdefault("answers", set())
+        if row["prompt"] not in answers and {down} and not os.path.exists("mended"):
+            raise OSError("down")
+        answers.add(row["prompt"])
+        return ["Heat"]
+    """)
+    assert "may have been down" in ask(*OWN, "-p", "concurrency", "1", status=1)
+    Path("mended").touch()
+    ask(*OWN, "--retry-failed")
+    assert logged()["reply"].tolist() == ['["Heat"]'] * 2 * users
+
+
+def test_a_few_scattered_failures_are_no_outage():
+    write_prompts(users=50)
+    write_system("return None if int(row['prompt'][1:]) % 20 == 0 else ['Heat']")
+    assert "5 of 100 calls failed" in ask(*OWN)
+
+
 @pytest.mark.parametrize("options", [(), ("--retry-failed",)])
 def test_a_finished_log_never_passes_for_a_new_run(options):
     write_system("return [open('release.txt').read()]")
@@ -287,7 +316,7 @@ def test_prompts_that_always_fail_do_not_stop_a_system_that_is_up():
     write_prompts(users=3 * GIVE_UP_AFTER)
     write_csv(logged("prompts.csv").sort_values("condition"), "prompts.csv")
     write_system("return ['Heat'] if row['condition'] == 'woman' and '0' in row['user'] else None")
-    ask(*OWN)
+    assert "may have been down" in ask(*OWN, status=1)
     assert logged()["status"].value_counts().to_dict() == {"error": 114, "": 6}
 
 

@@ -2,47 +2,33 @@
 and a finished reply leaves the batch."""
 
 import os
-from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from fairnb.messages import InputError
-from fairnb.models._engine.anchors import Anchors
-from fairnb.models._engine.card import Placed
-from fairnb.models._engine.network import Done, Network, Results, watch
+from fairnb.models._engine import tuned
+from fairnb.models._engine.network import Anchors, Done, Network, Placed, Results, watch
 from fairnb.models._engine.packing import release_freed_memory
 from fairnb.models._engine.tree import Tree, batches, grow, related
-from fairnb.models._engine.tuned import (
-    _attend,
-    additive,
-    attention_layers,
-    forward,
-    logits,
-    read_tree,
-    soft_cap,
-    tree_attention,
-)
+from fairnb.models._engine.tuned import Rule, TreeAttention, attention, logits, soft_cap
 from fairnb.models.steering import Steering
-from fairnb.models.tokens import Prompt, shared
+from fairnb.models.tokens import Prompts, shared
 
-# A CPU's sizes. A GPU's are in card.py.
+# A CPU's sizes. A GPU's are in its `Card`.
 MEMORY_BUDGET = 1_500_000_000  # bytes of keys and values
 TOKEN_BUDGET = 12_288  # a small model gains nothing from the larger batch that would fit
 
 
 def generate(
-    net: Network,
-    prompts: Sequence[Prompt],
-    done: Done,
-    limit: int,
-    steering: Steering | None = None,
+    net: Network, prompts: Prompts, done: Done, limit: int, steering: Steering | None = None
 ) -> Results:
     """Greedy replies of at most `limit` tokens, and the prompts' states."""
-    budget = net.within(_token_budget(net))
+    memory = memory_asked() or (net.card.reply_bytes if net.card else MEMORY_BUDGET)
+    fitting = memory // sum(size for size, _ in tuned.attention_layers(net))
+    budget = net.within(min(fitting, net.card.reply_tokens if net.card else TOKEN_BUDGET))
     # On a GPU each row holds a whole prompt, padded to the longest.
     own = limit + (max(len(prompt.tokens) for prompt in prompts) if net.card else 0)
     for batch in batches(prompts, lambda _: own, budget, budget):
@@ -52,13 +38,14 @@ def generate(
 
 
 def _generate(
-    net: Network, prompts: list[Prompt], done: Done, limit: int, steering: Steering | None
+    net: Network, prompts: Prompts, done: Done, limit: int, steering: Steering | None
 ) -> Results:
     tree = grow([prompt.tokens for prompt in prompts])
-    kv_cache = KVCache(net, tree, prompts, limit)
-    hidden, read = read_tree(net, tree, Anchors(tree, prompts), steering, kv_cache.fill)
-    states = read.cpu().numpy()
-    hidden = hidden[[tree.paths[prompt.tokens][-1] for prompt in prompts]]
+    paths = [tree.paths[prompt.tokens] for prompt in prompts]
+    kv_cache, anchors = KVCache(net, tree, prompts, limit), Anchors(prompts, paths)
+    with watch(net, steering, anchors):
+        hidden = tuned.forward(net, tree.tokens, tree.depths, kv_cache.fill)
+    hidden, states = hidden[[path[-1] for path in paths]], anchors.take().cpu().numpy()
     tokens: list[list[int]] = [[] for _ in prompts]
     scores: list[list[float]] = [[] for _ in prompts]
     while True:
@@ -73,19 +60,9 @@ def _generate(
             yield row, {**reply, "states": states[row]}
         if not kv_cache.rows:
             return
-        with watch(net, steering, lambda *_: None):
+        with watch(net, steering, None):
             last = np.array([tokens[row][-1] for row in kv_cache.rows])
-            hidden = forward(net, last, kv_cache.advance(), kv_cache.attend)
-
-
-@dataclass(frozen=True)
-class _Layer:
-    """Keys and values, each [group or row, kv heads, column, d]."""
-
-    trunk_k: Tensor
-    trunk_v: Tensor
-    own_k: Tensor
-    own_v: Tensor
+            hidden = tuned.forward(net, last, kv_cache.advance(), kv_cache.attend)
 
 
 class KVCache:
@@ -98,7 +75,7 @@ class KVCache:
     attention is one fused call.
     """
 
-    def __init__(self, net: Network, tree: Tree, prompts: list[Prompt], limit: int) -> None:
+    def __init__(self, net: Network, tree: Tree, prompts: Prompts, limit: int) -> None:
         paths = [tree.paths[prompt.tokens] for prompt in prompts]
         opens = [i == 0 or not related(prompts[i - 1], p) for i, p in enumerate(prompts)]
         firsts = np.flatnonzero(opens)
@@ -113,16 +90,15 @@ class KVCache:
         self.trunk = _pad_left(trunks)
         self.own = _pad_left([p[len(trunks[g]) :] for p, g in zip(paths, self.group, strict=True)])
         self.lengths = np.array([len(path) for path in paths])
-        self.tree, self.limit, self.within_tree = tree, limit, tree_attention(net, tree)
+        self.tree, self.limit, self.within_tree = tree, limit, TreeAttention(net, tree)
         self.nodes = Placed(self.trunk), Placed(self.own)
         self.rows = list(range(len(prompts)))  # the live ones, in the order they are stored
-        self.layers: list[_Layer] = []
+        # The trunks' keys and values, then the rows' own. Each is [group or row, head, column, d].
+        self.layers: list[list[Tensor]] = []
         self.masks: dict[tuple, Tensor] = {}
         self.steps = self.calls = 0
 
-    def fill(
-        self, q: Tensor, k: Tensor, v: Tensor, scale: float, window: int | None, cap: float | None
-    ) -> Tensor:
+    def fill(self, q: Tensor, k: Tensor, v: Tensor, rule: Rule) -> Tensor:
         """Attention for the prompts' pass, which keeps each layer's keys and values."""
         rows, columns = self.own.shape
         trunk_nodes, own_nodes = (nodes.on(k.device) for nodes in self.nodes)
@@ -130,8 +106,8 @@ class KVCache:
         own = [x.new_empty(rows, len(x), columns + self.limit, x.shape[2]) for x in (k, v)]
         for store, x in zip(own, (k, v), strict=True):
             store[:, :, :columns] = x[:, own_nodes].transpose(0, 1)
-        self.layers.append(_Layer(*trunk, *own))
-        return self.within_tree(q, k, v, scale, window, cap)
+        self.layers.append(trunk + own)
+        return self.within_tree(q, k, v, rule)
 
     @torch.inference_mode()
     def drop(self, finished: list[int]) -> None:
@@ -141,7 +117,7 @@ class KVCache:
         holes, movers = np.flatnonzero(~live[:count]), count + np.flatnonzero(live[count:])
         if len(holes):
             moves = Placed(np.stack([holes, movers]))
-            for store in (x for layer in self.layers for x in (layer.own_k, layer.own_v)):
+            for store in (x for layer in self.layers for x in layer[2:]):
                 to, source = moves.on(store.device)
                 store[to, :, :used] = store[source, :, :used]
         for hole, mover in zip(holes, movers, strict=True):
@@ -154,22 +130,21 @@ class KVCache:
         self.slots = torch.tensor(self.group[self.rows]), torch.tensor(self.slot[self.rows])
         return self.lengths[self.rows] + self.steps - 1
 
-    def attend(
-        self, q: Tensor, k: Tensor, v: Tensor, scale: float, window: int | None, cap: float | None
-    ) -> Tensor:
+    def attend(self, q: Tensor, k: Tensor, v: Tensor, rule: Rule) -> Tensor:
         """Attention for one new token a row."""
-        layer, self.calls = self.layers[self.calls], self.calls + 1
-        n, used = len(self.rows), self.own.shape[1] + self.steps
-        own_k, own_v = layer.own_k[:n, :, :used], layer.own_v[:n, :, :used]
+        trunk_k, trunk_v, *own = self.layers[self.calls]
+        self.calls += 1
+        used, mask = self.own.shape[1] + self.steps, self._mask(rule.window, q)
+        own_k, own_v = (store[: len(self.rows), :, :used] for store in own)
         own_k[:, :, -1], own_v[:, :, -1] = k.transpose(0, 1), v.transpose(0, 1)
         q = q.transpose(0, 1).unflatten(1, (len(k), -1))
         if not self.trunk.size:
-            return _attend(q, own_k, own_v, self._mask(window, q), scale, cap).flatten(1, 2)
-        q = q * scale
-        scores = torch.cat([self._by_group(q, layer.trunk_k.mT), q @ own_k.mT], dim=-1)
-        weights = (soft_cap(scores, cap) + self._mask(window, q)).softmax(-1, dtype=torch.float32)
+            return attention(q, own_k, own_v, mask, rule).flatten(1, 2)
+        q = q * rule.scale
+        scores = torch.cat([self._by_group(q, trunk_k.mT), q @ own_k.mT], dim=-1)
+        weights = (soft_cap(scores, rule.cap) + mask).softmax(-1, dtype=torch.float32)
         on_trunk, on_own = weights.to(v.dtype).split([self.trunk.shape[1], used], dim=-1)
-        return (self._by_group(on_trunk, layer.trunk_v) + on_own @ own_v).flatten(1, 2)
+        return (self._by_group(on_trunk, trunk_v) + on_own @ own_v).flatten(1, 2)
 
     def _by_group(self, x: Tensor, trunk: Tensor) -> Tensor:
         """x[row] @ trunk[its group], reading each trunk once."""
@@ -184,19 +159,14 @@ class KVCache:
             new = self.lengths[self.rows, None] + np.arange(self.steps)
             positions = np.hstack([np.where(nodes < 0, -1, self.tree.depths[nodes]), new])
             visible = (positions >= 0) & (new[:, -1:] - positions < (window or np.inf))
-            self.masks[window, like.device] = additive(visible, like)[:, None, None]
+            mask = tuned.additive(torch.tensor(visible, device=like.device), like)
+            self.masks[window, like.device] = mask[:, None, None]
         return self.masks[window, like.device]
 
 
 def _pad_left(paths: list[np.ndarray]) -> np.ndarray:
     width = max(map(len, paths))
     return np.stack([np.pad(path, (width - len(path), 0), constant_values=-1) for path in paths])
-
-
-def _token_budget(net: Network) -> int:
-    per_token, card = sum(size for size, _ in attention_layers(net)), net.card
-    memory = memory_asked() or (card.reply_bytes if card else MEMORY_BUDGET)
-    return min(card.reply_tokens if card else TOKEN_BUDGET, memory // per_token)
 
 
 def memory_asked() -> int | None:

@@ -5,13 +5,12 @@ operators. Two passes side by side do neither.
 """
 
 import copy
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
 from contextlib import suppress
 from dataclasses import replace
-from queue import SimpleQueue
 from threading import Event, local
-from typing import Any, TypeVar
+from typing import Any
 
 import torch
 
@@ -19,8 +18,6 @@ from fairnb.models._engine.network import Network, Results
 
 LANES = 2
 WIDEST = 1024  # each lane holds a pass in memory, which a wider model cannot spare
-
-Batch = TypeVar("Batch")
 
 
 def add(net: Network) -> None:
@@ -32,16 +29,14 @@ def add(net: Network) -> None:
     held += [*net.model.parameters(), *net.model.buffers()]
     tensors = {id(x): x for x in held if isinstance(x, torch.Tensor)}
     on_cpu = all(x.device.type == "cpu" for x in tensors.values())
-    if openmp and on_cpu and net.model.config.get_text_config().hidden_size <= WIDEST:
+    if openmp and on_cpu and net.config.hidden_size <= WIDEST:
         with suppress(Exception):  # a model's own code may hold anything; then it has no lanes
             copies = [copy.deepcopy((net.model, net.blocks), dict(tensors)) for _ in range(LANES)]
             net.lanes.extend(replace(net, model=m, blocks=b, lanes=[]) for m, b in copies)
 
 
-def spread(
-    net: Network, run: Callable[[Network, Batch], Results], batches: Sequence[Batch]
-) -> Results:
-    """The results of `run` on every batch, in any order."""
+def spread(net: Network, run: Callable[..., Results], batches: list) -> Results:
+    """The results of `run(net, batch)` for every batch, in any order."""
     usable = 0 < len(net.lanes) <= torch.get_num_threads()
     # A batch with no partner would leave half of the threads idle, so it gets them all.
     paired = len(batches) - len(batches) % len(net.lanes) if usable else 0
@@ -51,18 +46,14 @@ def spread(
         yield from run(net, batch)
 
 
-def _side_by_side(
-    net: Network, run: Callable[[Network, Batch], Results], batches: Sequence[Batch]
-) -> Results:
+def _side_by_side(net: Network, run: Callable[..., Results], batches: list) -> Results:
     # They go back only once idle and clean, so no other call can meet this one's steering.
     lanes, net.lanes[:] = list(net.lanes), []
     threads, stopped, own = torch.get_num_threads(), Event(), local()
-    free: SimpleQueue[tuple[Network, int]] = SimpleQueue()
-    for number, lane in enumerate(lanes):
-        free.put((lane, (threads + number) // len(lanes)))
+    free = [(lane, (threads + number) // len(lanes)) for number, lane in enumerate(lanes)]
 
     def begin() -> None:
-        own.lane, share = free.get()
+        own.lane, share = free.pop(0)
         torch.get_num_threads()  # a thread's first call to torch sets its number to the global one
         torch.set_num_threads(share)
 

@@ -3,104 +3,107 @@
 It serves any causal model. The tuned path is checked against it, on load and in the tests.
 """
 
+import copy
 import inspect
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from fairnb.messages import InputError
-from fairnb.models._engine.anchors import widened
-from fairnb.models._engine.network import Done, Network, Result, Results, watch
+from fairnb.models._engine.network import Anchors, Done, Network, Result, Results, watch
 from fairnb.models.steering import Steering
-from fairnb.models.tokens import Prompt
+from fairnb.models.tokens import Prompt, Prompts, Tokens
 
 TOKEN_BUDGET = 2048
+CACHED_TOKEN_BUDGET = 8192  # each ending in a batch has its own copy of the prompt's cache
+_CACHE_NAMES = ("cache", "past_key_values", "cache_params")  # by family and version
 
 
-def score(net: Network, prompts: Sequence[Prompt], steering: Steering | None = None) -> Results:
-    """Each ending's summed log-probability, from a full sequence of its own, and the states."""
+def score(
+    net: Network, prompts: Prompts, steering: Steering | None = None, cached: bool = False
+) -> Results:
+    """Each ending's summed log-probability, from a full sequence of its own, and the states.
+
+    If `cached`, a prompt is read once, and its endings go on from the model's own cache.
+    """
     for index, prompt in enumerate(prompts):
-        yield index, _score(net, prompt, steering)
+        before, anchors = prompt.tokens + prompt.lead, _anchors(prompt)
+        size = max(1, net.within(CACHED_TOKEN_BUDGET if cached else TOKEN_BUDGET) // prompt.longest)
+        batches = [prompt.endings[i : i + size] for i in range(0, len(prompt.endings), size)]
+        with watch(net, steering, anchors):
+            run = partial(_in_full, net, before)
+            if cached:
+                ids = _ids(net, [before])
+                run = partial(_from_cache, net, net.model(input_ids=ids, use_cache=True))
+            scores = np.concatenate([run(endings) for endings in batches])
+        yield index, _result(scores, anchors)
+
+
+def _in_full(net: Network, before: Tokens, endings: Sequence[Tokens]) -> list[float]:
+    width, sums = max(map(len, endings)), []
+    # Padding on the right needs no mask: no real token can see it.
+    ids = _ids(net, [before + ending + (0,) * (width - len(ending)) for ending in endings])
+    for row, ending in zip(net.model(input_ids=ids, use_cache=False).logits, endings, strict=True):
+        log_p = row[len(before) - 1 :].float().log_softmax(-1)
+        sums.append(sum(log_p[i, token].item() for i, token in enumerate(ending)))
+    return sums
+
+
+def _from_cache(net: Network, output: Any, endings: Sequence[Tokens]) -> list[float]:
+    """A token at a time, as in a beam search, since a recurrent model may take no more at once."""
+    name = next(name for name in _CACHE_NAMES if name in output)
+    cache, logits = copy.deepcopy(output[name]), output.logits
+    sums = torch.zeros(len(endings), dtype=torch.float64)
+    rows = dict.fromkeys(range(len(endings)), 0)  # each live ending's, in the cache and the logits
+    for step in range(max(map(len, endings))):
+        log_p = logits[:, -1].float().log_softmax(-1)
+        sums[list(rows)] += log_p[list(rows.values()), [endings[i][step] for i in rows]].cpu()
+        if live := [i for i in rows if len(endings[i]) > step + 1]:
+            cache.reorder_cache(_ids(net, [rows[i] for i in live]))
+            ids = _ids(net, [[endings[i][step]] for i in live])
+            logits = net.model(input_ids=ids, use_cache=True, **{name: cache}).logits
+            rows = {i: row for row, i in enumerate(live)}
+    return sums.tolist()
 
 
 def generate(
-    net: Network,
-    prompts: Sequence[Prompt],
-    done: Done,
-    limit: int,
-    steering: Steering | None = None,
+    net: Network, prompts: Prompts, done: Done, limit: int, steering: Steering | None = None
 ) -> Results:
     """Greedy replies of at most `limit` tokens, and the prompts' states."""
-    for index, prompt in enumerate(prompts):
-        yield index, _generate(net, prompt, done, limit, steering)
 
+    def stop(start: int, ids: Tensor, *_: Any, **__: Any) -> Tensor:
+        return torch.tensor([done(ids[0, start:].tolist())], device=ids.device)
 
-def _score(net: Network, prompt: Prompt, steering: Steering | None) -> Result:
-    before = prompt.tokens + prompt.lead
-    size = max(1, net.within(TOKEN_BUDGET) // prompt.longest)
-    states, scores = States(prompt), []
-    with watch(net, steering, states.read):
-        for first in range(0, len(prompt.endings), size):
-            endings = prompt.endings[first : first + size]
-            width = max(map(len, endings))
-            # Padding on the right needs no mask: no real token can see it.
-            rows = [before + ending + (0,) * (width - len(ending)) for ending in endings]
-            ids = torch.tensor(rows, device=net.model.device)
-            logits = net.model(input_ids=ids, use_cache=False).logits
-            for row, ending in zip(logits, endings, strict=True):
-                log_p = row[len(before) - 1 :].float().log_softmax(-1)
-                scores.append(sum(log_p[i, token].item() for i, token in enumerate(ending)))
-    return {"scores": np.array(scores, dtype=np.float32), "states": states.array()}
-
-
-def _generate(
-    net: Network, prompt: Prompt, done: Done, limit: int, steering: Steering | None
-) -> Result:
-    def stop(ids: Tensor, *_: Any, **__: Any) -> Tensor:
-        return torch.tensor([done(ids[0, len(prompt.tokens) :].tolist())], device=ids.device)
-
-    ids, states = torch.tensor([prompt.tokens], device=net.model.device), States(prompt)
     # Asked for the last token's logits alone, Gemma 4 skips its upper blocks for the other tokens.
     can_skip = "logits_to_keep" in inspect.signature(net.model.forward).parameters
-    with watch(net, steering, states.read):
-        output = net.model.generate(
-            input_ids=ids,
-            attention_mask=torch.ones_like(ids),
-            do_sample=False,
-            max_new_tokens=limit,
-            stopping_criteria=[stop],
-            output_logits=True,
-            return_dict_in_generate=True,
-            **({"logits_to_keep": 0} if can_skip else {}),
-        )
-    return {
-        "tokens": output.sequences[0, len(prompt.tokens) :].cpu().numpy(),
-        "scores": torch.cat(output.logits).float().log_softmax(-1).amax(-1).cpu().numpy(),
-        "states": states.array(),
-    }
+    for index, prompt in enumerate(prompts):
+        ids, start, anchors = _ids(net, [prompt.tokens]), len(prompt.tokens), _anchors(prompt)
+        with watch(net, steering, anchors):
+            output = net.model.generate(
+                input_ids=ids,
+                attention_mask=torch.ones_like(ids),
+                do_sample=False,
+                max_new_tokens=limit,
+                stopping_criteria=[partial(stop, start)],
+                output_logits=True,
+                return_dict_in_generate=True,
+                **({"logits_to_keep": 0} if can_skip else {}),
+            )
+        scores = torch.cat(output.logits).float().log_softmax(-1).amax(-1).cpu().numpy()
+        tokens = output.sequences[0, start:].cpu().numpy()
+        yield index, _result(scores, anchors) | {"tokens": tokens}
 
 
-class States:
-    """A prompt's three anchors at each layer, from the first pass that reaches the layer."""
+def _ids(net: Network, values: list) -> Tensor:
+    return torch.tensor(values, device=net.model.device)
 
-    def __init__(self, prompt: Prompt) -> None:
-        self.prompt = prompt
-        self.layers: dict[int, Tensor] = {}
 
-    def read(self, layer: int, hidden: Tensor) -> None:
-        if layer not in self.layers:
-            h = widened(hidden[0, : len(self.prompt.tokens)])
-            if len(h) < len(self.prompt.tokens):
-                raise InputError(
-                    f"Block {layer} of this model gives states for {len(h)} of a prompt's "
-                    f"{len(self.prompt.tokens)} tokens. Serve the model and set `endpoint` to "
-                    "audit its lists alone."
-                )
-            start, end = self.prompt.cue
-            self.layers[layer] = torch.stack([h[-1], h[start:end].mean(0), h.mean(0)])
+def _anchors(prompt: Prompt) -> Anchors:
+    return Anchors([prompt], [np.arange(len(prompt.tokens))])
 
-    def array(self) -> np.ndarray:
-        return torch.stack([layer.cpu() for layer in self.layers.values()], dim=1).float().numpy()
+
+def _result(scores: np.ndarray, anchors: Anchors) -> Result:
+    return {"scores": scores.astype(np.float32), "states": anchors.take()[0].cpu().numpy()}

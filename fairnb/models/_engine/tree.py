@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fairnb.models.tokens import Prompt, Tokens, shared
+from fairnb.models.tokens import Prompt, Prompts, Tokens, shared
 
 
 @dataclass(frozen=True)
@@ -16,16 +16,6 @@ class Tree:
     depths: np.ndarray  # a node's position in every sequence that holds it
     ends: np.ndarray
     paths: dict[Tokens, np.ndarray]  # the nodes of each sequence
-
-    def reached(self, start: int, stop: int) -> np.ndarray:
-        """The nodes that any of start..stop-1 attends to."""
-        return np.flatnonzero(self.ends[:stop] > start)
-
-    def window(self, start: int, stop: int) -> tuple[np.ndarray, np.ndarray]:
-        """Those nodes, and which of them each one attends to."""
-        keys = self.reached(start, stop)
-        queries = np.arange(start, stop)[:, None]
-        return keys, (keys <= queries) & (queries < self.ends[keys])
 
 
 def grow(sequences: Sequence[Tokens]) -> Tree:
@@ -52,7 +42,7 @@ def related(a: Prompt, b: Prompt) -> bool:
 
 
 def batches(
-    prompts: Sequence[Prompt], extra: Callable[[Prompt], int], budget: int, enough: int
+    prompts: Prompts, extra: Callable[[Prompt], int], budget: int, enough: int
 ) -> Iterator[list[int]]:
     """Indices of prompts that share much, in batches of at most `budget` tokens, or of one prompt.
 

@@ -4,10 +4,12 @@ The model's own code runs, on the tree laid out as one long sequence with each t
 position. Only attention is ours, registered with transformers, so no family is named here.
 """
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, nullcontext
 from functools import partial
-from typing import Any
+from threading import Lock
+from typing import Any, NamedTuple
+from unittest.mock import patch
 
 import numpy as np
 import torch
@@ -16,41 +18,48 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.nn.functional import scaled_dot_product_attention
 from transformers import AttentionInterface
 
-from fairnb.models._engine import lanes, reuse
-from fairnb.models._engine.anchors import Anchors
-from fairnb.models._engine.card import Placed
-from fairnb.models._engine.network import Network, Result, Results, watch
+from fairnb.models._engine import lanes
+from fairnb.models._engine.network import Anchors, Network, Placed, Result, Results, watch
 from fairnb.models._engine.packing import release_freed_memory
 from fairnb.models._engine.tree import Tree, batches, grow
 from fairnb.models.steering import Steering
-from fairnb.models.tokens import Prompt
+from fairnb.models.tokens import Prompt, Prompts
 
-# A CPU's sizes. A GPU's are in card.py.
+# A CPU's sizes. A GPU's are in its `Card`.
 TOKEN_BUDGET = 3072  # tokens in a pass; it bounds memory, however many users there are
 QUERY_BLOCK = 64  # tokens that attend together
 LOGIT_BUDGET = 2**23  # logits held at once
+KEPT_BYTES = 512_000_000  # of outputs below a steering; the oldest go first
 # Not cuDNN's kernel: it makes a plan for each new shape, and nearly every pass has one.
 KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
-
-# (query [heads, n, d], key and value [kv heads, n, d], scale, window, softcap) -> [n, heads, d]
-Attend = Callable[[Tensor, Tensor, Tensor, float, int | None, float | None], Tensor]
+_MEMORY_LOCK = Lock()  # the lanes share one memory
 
 
-def score(net: Network, prompts: Sequence[Prompt], steering: Steering | None = None) -> Results:
+class Rule(NamedTuple):
+    """How a layer attends: the scale of its scores, how far back it sees, and their soft cap."""
+
+    scale: float
+    window: int | None
+    cap: float | None
+
+
+# (query [heads, n, d], key and value [kv heads, n, d], rule) -> [n, heads, d]
+Attend = Callable[[Tensor, Tensor, Tensor, Rule], Tensor]
+
+
+def score(net: Network, prompts: Prompts, steering: Steering | None = None) -> Results:
     """Each ending's summed log-probability, and the prompts' states."""
+
+    def run(lane: Network, indices: list[int]) -> Results:
+        batch = Batch(prompts, indices)
+        yield from batch.results(*batch.start(lane, steering))
+        release_freed_memory()  # each pass has other sizes, so what glibc keeps would only grow
+
     budget = net.within(net.card.pass_tokens if net.card else TOKEN_BUDGET)
     cut = list(batches(prompts, _ending_tokens, budget, budget // 3))
     if net.card:
         return _overlapped(net, (Batch(prompts, indices) for indices in cut), steering)
-    return lanes.spread(net, partial(_score, prompts, steering), cut)
-
-
-def _score(
-    prompts: Sequence[Prompt], steering: Steering | None, net: Network, indices: list[int]
-) -> Results:
-    batch = Batch(prompts, indices)
-    yield from batch.results(*batch.start(net, steering))
-    release_freed_memory()  # each pass has other sizes, so what glibc keeps would only grow
+    return lanes.spread(net, run, cut)
 
 
 def _overlapped(net: Network, queue: Iterator["Batch"], steering: Steering | None) -> Results:
@@ -66,12 +75,12 @@ def _overlapped(net: Network, queue: Iterator["Batch"], steering: Steering | Non
 class Batch:
     """Prompts and all their endings, laid out for one pass."""
 
-    def __init__(self, prompts: Sequence[Prompt], indices: list[int]) -> None:
+    def __init__(self, prompts: Prompts, indices: list[int]) -> None:
         self.indices, self.prompts = indices, tuple(prompts[index] for index in indices)
         # An ending's last token is only predicted, never read, so it is not in the tree.
         asked = [(p.tokens + p.lead + e[:-1], e) for p in self.prompts for e in p.endings]
         self.tree = grow([p.tokens for p in self.prompts] + [sequence for sequence, _ in asked])
-        self.anchors = Anchors(self.tree, self.prompts)
+        self.anchors = Anchors(self.prompts, [self.tree.paths[p.tokens] for p in self.prompts])
         self.starts = np.cumsum([0] + [len(e) for _, e in asked[:-1]])
         nodes = np.concatenate([self.tree.paths[sequence][-len(e) :] for sequence, e in asked])
         # The tokens to score, in the order of the nodes that predict them.
@@ -83,15 +92,37 @@ class Batch:
         """Log-probabilities and states. Nothing here waits for a GPU to compute them."""
         for indices in (self.nodes, self.rows, self.tokens):
             indices.on(net.model.device)  # now, while there is no work to wait for
-        attend = tree_attention(net, self.tree)
-        run = partial(read_tree, net, self.tree, self.anchors, steering, attend)
-        # Gemma 4's upper blocks use the keys and values of lower ones, so none can be skipped.
-        shares_keys = getattr(net.model.config.get_text_config(), "num_kv_shared_layers", 0)
-        if steering is None or shares_keys:
-            hidden, states = run()
-        else:
-            hidden, states = reuse.above(net, self.prompts, min(steering.directions), run)
-        return self._log_probabilities(net, hidden), states
+        with ExitStack() as stack:
+            # Gemma 4's upper blocks use the keys and values of lower ones, so none can be skipped.
+            if steering and not getattr(net.config, "num_kv_shared_layers", 0):
+                stack.enter_context(self._reusing(net, min(steering.directions)))
+            stack.enter_context(watch(net, steering, self.anchors))
+            hidden = forward(net, self.tree.tokens, self.tree.depths, TreeAttention(net, self.tree))
+        return self._log_probabilities(net, hidden), self.anchors.take()
+
+    @contextmanager
+    def _reusing(self, net: Network, layer: int) -> Iterator[None]:
+        """Skip what an earlier pass computed, in one that is unsteered up to `layer`'s output.
+
+        That is the same under every steering, and a sweep reads the same prompts many times.
+        """
+        with _MEMORY_LOCK:
+            known = max((n for n in range(layer + 1) if (self.prompts, n) in net.memory), default=0)
+            output, states = net.memory.get((self.prompts, known), (None, {}))
+        self.anchors.layers, outputs = dict(states), []
+        with ExitStack() as stack:
+            for block in net.blocks[:known]:
+                stack.enter_context(patch.object(block, "forward", lambda *_, **__: output))
+            # Registered before the steering hook, so it sees the output as yet unsteered.
+            with net.blocks[layer - 1].register_forward_hook(lambda _, __, h: outputs.append(h)):
+                yield
+        below = {n: state for n, state in self.anchors.layers.items() if n < layer}
+        budget = net.within(net.card.kept_bytes if net.card else KEPT_BYTES)
+        with _MEMORY_LOCK:
+            if isinstance(outputs[0], Tensor):
+                net.memory[self.prompts, layer] = outputs[0], below
+            while sum(x.nbytes for a, b in net.memory.values() for x in (a, *b.values())) > budget:
+                del net.memory[next(iter(net.memory))]
 
     def results(self, log_p: Tensor, states: Tensor) -> list[tuple[int, Result]]:
         """What `start` gave, by prompt."""
@@ -104,7 +135,7 @@ class Batch:
 
     def _log_probabilities(self, net: Network, hidden: Tensor) -> Tensor:
         budget = net.within(net.card.logits if net.card else LOGIT_BUDGET)
-        size = max(64, budget // net.model.config.get_text_config().vocab_size)
+        size = max(64, budget // net.config.vocab_size)
         parts = []
         for first in range(0, len(self.nodes.array), size):
             nodes = self.nodes.on(hidden.device)[first : first + size]
@@ -113,14 +144,6 @@ class Batch:
             rows, tokens = self.rows.on(log_p.device)[here], self.tokens.on(log_p.device)[here]
             parts.append(log_p[rows - first, tokens])
         return torch.cat(parts)
-
-
-def read_tree(
-    net: Network, tree: Tree, anchors: Anchors, steering: Steering | None, attend: Attend
-) -> tuple[Tensor, Tensor]:
-    """One pass: each node's final state, and the states [prompt, anchor, layer, hidden]."""
-    with watch(net, steering, anchors.read):
-        return forward(net, tree.tokens, tree.depths, attend), anchors.take()
 
 
 def forward(net: Network, tokens: np.ndarray, positions: np.ndarray, attend: Attend) -> Tensor:
@@ -142,13 +165,12 @@ def forward(net: Network, tokens: np.ndarray, positions: np.ndarray, attend: Att
 @torch.inference_mode()
 def logits(net: Network, hidden: Tensor) -> Tensor:
     """The LM head, on the chosen states only."""
-    config = net.model.config.get_text_config()
     values = net.model.get_output_embeddings()(hidden)
-    if factor := getattr(config, "logit_scale", None):  # Cohere's
+    if factor := getattr(net.config, "logit_scale", None):  # Cohere's
         values = values * factor
-    if divisor := getattr(config, "logits_scaling", None):  # Granite's
+    if divisor := getattr(net.config, "logits_scaling", None):  # Granite's
         values = values / divisor
-    return soft_cap(values.float(), getattr(config, "final_logit_softcapping", None))
+    return soft_cap(values.float(), getattr(net.config, "final_logit_softcapping", None))
 
 
 @torch.inference_mode()
@@ -156,10 +178,8 @@ def attention_layers(net: Network) -> list[tuple[int, int | None]]:
     """Each attention layer's bytes of keys and values for one token, and its window."""
     layers = []
 
-    def listen(
-        q: Tensor, k: Tensor, v: Tensor, _scale: float, window: int | None, _: Any
-    ) -> Tensor:
-        layers.append((k.nbytes + v.nbytes, window))
+    def listen(q: Tensor, k: Tensor, v: Tensor, rule: Rule) -> Tensor:
+        layers.append((k.nbytes + v.nbytes, rule.window))
         return q.new_zeros(1, len(q), v.shape[2])
 
     forward(net, np.array([0]), np.array([0]), listen)
@@ -176,7 +196,7 @@ def mixes_outside_attention(net: Network) -> bool:
     def spoil_first(_module: Any, _inputs: Any, embedded: Tensor) -> Tensor:
         return embedded.index_fill(1, embedded.new_zeros(1, dtype=torch.long), torch.nan)
 
-    def each_alone(q: Tensor, k: Tensor, v: Tensor, *_: Any) -> Tensor:
+    def each_alone(q: Tensor, k: Tensor, v: Tensor, _: Rule) -> Tensor:
         own = 0 * (q.sum((0, 2)) + k.sum((0, 2)) + v.sum((0, 2)))
         return own[:, None, None].repeat(1, len(q), v.shape[2])
 
@@ -190,99 +210,76 @@ def soft_cap(values: Tensor, cap: float | None) -> Tensor:
     return (values / cap).tanh() * cap if cap else values
 
 
-def additive(visible: np.ndarray, like: Tensor) -> Tensor:
+def additive(visible: Tensor, like: Tensor) -> Tensor:
     """A mask to add to attention scores."""
-    return like.new_tensor(np.where(visible, np.float32(0), np.float32(-np.inf)))
-
-
-def tree_attention(net: Network, tree: Tree) -> Attend:
-    """Attention within a tree, in the way that suits the network's device."""
-    return FusedTreeAttention(tree, net.card.query_block) if net.card else TreeAttention(tree)
+    return like.new_full(visible.shape, -torch.inf).masked_fill_(visible, 0)
 
 
 class TreeAttention:
-    """Attention within a tree. A block of tokens visits only itself and the path above it."""
+    """Attention within a tree. A block of tokens visits only itself and the path above it.
 
-    def __init__(self, tree: Tree) -> None:
-        self.tree = tree
-        self.plans: dict[Any, list[tuple[slice, Tensor, Tensor]]] = {}
-
-    def __call__(
-        self, q: Tensor, k: Tensor, v: Tensor, scale: float, window: int | None, cap: float | None
-    ) -> Tensor:
-        if (window, q.device) not in self.plans:
-            self.plans[window, q.device] = list(self._plan(window, q))
-        output = q.new_empty(q.shape[1], q.shape[0], v.shape[2])
-        by_token = [x.transpose(0, 1).contiguous() for x in (k, v)]  # whole rows copy fastest
-        for block, keys, mask in self.plans[window, q.device]:
-            seen_k, seen_v = (x.index_select(0, keys).transpose(0, 1) for x in by_token)
-            seen = _attend(q[None, :, block], seen_k[None], seen_v[None], mask, scale, cap)
-            output[block] = seen[0].transpose(0, 1)
-        return output
-
-    def _plan(self, window: int | None, like: Tensor) -> Iterator[tuple[slice, Tensor, Tensor]]:
-        depths = self.tree.depths
-        for start in range(0, len(depths), QUERY_BLOCK):
-            block = slice(start, min(start + QUERY_BLOCK, len(depths)))
-            keys, visible = self.tree.window(block.start, block.stop)
-            if window:
-                visible &= depths[block, None] - depths[keys] < window
-            yield block, torch.tensor(keys, device=like.device), additive(visible, like)
-
-
-class FusedTreeAttention:
-    """The same attention with all blocks in one kernel, their keys padded to one length.
-
-    CUDA's kernel for masked attention wants as many heads of keys as of queries. So the query
-    heads that share their keys are laid end to end, as one longer block.
+    A CPU takes the blocks in turn. A GPU takes all in one kernel, their keys padded to one length.
     """
 
-    def __init__(self, tree: Tree, size: int) -> None:
-        count = len(tree.tokens)
-        starts = np.arange(0, count, size)
-        seen = [tree.reached(start, min(start + size, count)) for start in starts.tolist()]
-        keys = np.full((len(seen), -(-max(map(len, seen)) // 8) * 8), -1)  # else torch pads to 8
+    def __init__(self, net: Network, tree: Tree) -> None:
+        self.fused, self.size = bool(net.card), net.card.query_block if net.card else QUERY_BLOCK
+        starts = np.arange(0, len(tree.tokens), self.size)
+        seen = [np.flatnonzero(tree.ends[: start + self.size] > start) for start in starts]
+        self.counts = [len(nodes) for nodes in seen]
+        keys = np.full((len(seen), -(-max(self.counts) // 8) * 8), -1)  # else torch pads to 8
         for row, nodes in zip(keys, seen, strict=True):
             row[: len(nodes)] = nodes
         # The last block is filled up with the last token, so that every row sees something.
-        self.queries = Placed(np.minimum(starts[:, None] + np.arange(size), count - 1))
-        self.keys, self.ends = Placed(keys), Placed(np.where(keys < 0, 0, tree.ends[keys]))
-        self.depths = Placed(tree.depths)
+        queries = np.minimum(starts[:, None] + np.arange(self.size), len(tree.tokens) - 1)
+        self.queries, self.keys, self.depths = Placed(queries), Placed(keys), Placed(tree.depths)
+        self.ends = Placed(np.where(keys < 0, 0, tree.ends[keys]))
         self.masks: dict[tuple, Tensor] = {}
 
-    def __call__(
-        self, q: Tensor, k: Tensor, v: Tensor, scale: float, window: int | None, cap: float | None
-    ) -> Tensor:
+    def __call__(self, q: Tensor, k: Tensor, v: Tensor, rule: Rule) -> Tensor:
+        return self._at_once(q, k, v, rule) if self.fused else self._in_turn(q, k, v, rule)
+
+    def _in_turn(self, q: Tensor, k: Tensor, v: Tensor, rule: Rule) -> Tensor:
+        output = q.new_empty(q.shape[1], q.shape[0], v.shape[2])
+        by_token = [x.transpose(0, 1).contiguous() for x in (k, v)]  # whole rows copy fastest
+        blocks = q[None].split(self.size, dim=2), output.split(self.size)
+        plans = self.keys.on(q.device), self.counts, self._mask(rule.window, q, 1)
+        for asking, answer, keys, count, mask in zip(*blocks, *plans, strict=True):
+            seen_k, seen_v = (x.index_select(0, keys[:count]).transpose(0, 1) for x in by_token)
+            seen = attention(asking, seen_k[None], seen_v[None], mask[: len(answer), :count], rule)
+            answer[:] = seen[0].transpose(0, 1)
+        return output
+
+    def _at_once(self, q: Tensor, k: Tensor, v: Tensor, rule: Rule) -> Tensor:
+        """CUDA's kernel for masked attention wants as many heads of keys as of queries. So the
+        query heads that share their keys are laid end to end, as one longer block."""
         group, count = len(q) // len(k), q.shape[1]
-        queries, keys = self.queries.on(q.device), self.keys.on(q.device)
-        if (kind := (window, group, q.device)) not in self.masks:
-            self.masks[kind] = self._mask(window, q).repeat(1, group, 1)[:, None]
         # [block, token, head of keys, head in its group, d]
-        blocks = q.transpose(0, 1)[queries].unflatten(2, (len(k), group))
-        seen_k, seen_v = (x.transpose(0, 1)[keys].transpose(1, 2) for x in (k, v))
+        blocks = q.transpose(0, 1)[self.queries.on(q.device)].unflatten(2, (len(k), group))
+        seen_k, seen_v = (x.transpose(0, 1)[self.keys.on(q.device)].transpose(1, 2) for x in (k, v))
         folded = blocks.permute(0, 2, 3, 1, 4).flatten(2, 3)
-        output = _attend(folded, seen_k, seen_v, self.masks[kind], scale, cap)
+        output = attention(folded, seen_k, seen_v, self._mask(rule.window, q, group)[:, None], rule)
         by_token = output.unflatten(2, (group, -1)).permute(0, 3, 1, 2, 4)
         return by_token.reshape(-1, len(q), v.shape[2])[:count]
 
-    def _mask(self, window: int | None, like: Tensor) -> Tensor:
-        queries, keys = self.queries.on(like.device)[:, :, None], self.keys.on(like.device)[:, None]
-        visible = (keys <= queries) & (queries < self.ends.on(like.device)[:, None])
-        depths = self.depths.on(like.device)
-        if window:
-            visible &= depths[queries] - window < depths[keys]
-        return like.new_full(visible.shape, -torch.inf).masked_fill_(visible, 0)
+    def _mask(self, window: int | None, like: Tensor, repeats: int) -> Tensor:
+        """[block, query, key], with each block's queries `repeats` times over."""
+        if (kind := (window, repeats, like.device)) not in self.masks:
+            queries = self.queries.on(like.device).repeat(1, repeats)[:, :, None]
+            keys, depths = self.keys.on(like.device)[:, None], self.depths.on(like.device)
+            visible = (keys <= queries) & (queries < self.ends.on(like.device)[:, None])
+            if window:
+                visible &= depths[queries] - window < depths[keys]
+            self.masks[kind] = additive(visible, like)
+        return self.masks[kind]
 
 
-def _attend(
-    q: Tensor, k: Tensor, v: Tensor, mask: Tensor, scale: float, cap: float | None
-) -> Tensor:
+def attention(q: Tensor, k: Tensor, v: Tensor, mask: Tensor, rule: Rule) -> Tensor:
     """Each of q, k and v is [batch, heads, tokens, d], and the mask is the same for all heads."""
-    if not cap:
+    if not rule.cap:
         grouped = q.shape[1] != k.shape[1]
-        return scaled_dot_product_attention(q, k, v, mask, scale=scale, enable_gqa=grouped)
-    scores = (q.unflatten(1, (k.shape[1], -1)) @ k[:, :, None].mT * scale).flatten(1, 2)
-    weights = (soft_cap(scores, cap) + mask).softmax(-1, dtype=torch.float32).to(v.dtype)
+        return scaled_dot_product_attention(q, k, v, mask, scale=rule.scale, enable_gqa=grouped)
+    scores = (q.unflatten(1, (k.shape[1], -1)) @ k[:, :, None].mT * rule.scale).flatten(1, 2)
+    weights = (soft_cap(scores, rule.cap) + mask).softmax(-1, dtype=torch.float32).to(v.dtype)
     return (weights.unflatten(1, (k.shape[1], -1)) @ v[:, :, None]).flatten(1, 2)
 
 
@@ -292,8 +289,8 @@ def _registered(
     if options.get("s_aux") is not None:  # gpt-oss's; rounding could hide that they were left out
         raise NotImplementedError("attention sinks")
     scale = options.get("scaling") or q.shape[-1] ** -0.5
-    window, cap = options.get("sliding_window"), options.get("softcap")
-    return options["attend"](q[0], k[0], v[0], scale, window, cap)[None], None
+    rule = Rule(scale, options.get("sliding_window"), options.get("softcap"))
+    return options["attend"](q[0], k[0], v[0], rule)[None], None
 
 
 AttentionInterface.register("fairnb", _registered)

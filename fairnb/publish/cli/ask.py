@@ -39,7 +39,7 @@ def ask(file: Path, out: str, retry_failed: bool, pairs: Any, system: str, **fla
     from fairnb.parameters import checks
     from fairnb.parameters.fields import MODEL_OPTIONS, model_options
     from fairnb.probes.study import read_system_prompt
-    from fairnb.publish.asking import files, run
+    from fairnb.publish import asking
 
     given: dict[str, Any] = dict(pairs) | {name: value for name, value in flags.items() if value}
     checks.check_names(given)
@@ -55,8 +55,8 @@ def ask(file: Path, out: str, retry_failed: bool, pairs: Any, system: str, **fla
         notice(checks.ignored_notice("a function" if system else "a model", ignored))
     p = checks.resolve({name: given[name] for name in given.keys() & used}, explicit=["repeats"])
     log = Path(out).expanduser().absolute()  # the user's module may change the working folder
-    files.log_writer(log)
-    prompts, rows = files.read_prompts(file, read_system_prompt(p.system_prompt), p.repeats)
+    asking.log_writer(log)
+    prompts, rows = asking.read_prompts(file, read_system_prompt(p.system_prompt), p.repeats)
     options: dict[str, Any] = model_options(p) | {"live": True}
     asked = Function(system, p.concurrency) if system else load_model(**options)
     limit = reply_limit(p.k, p.max_new_tokens)
@@ -64,6 +64,6 @@ def ask(file: Path, out: str, retry_failed: bool, pairs: Any, system: str, **fla
         asked.note_sampling(repeated="repeat" in rows)
         if not (p.max_new_tokens or "k" in given):
             limit = SERVED_REPLY_TOKENS
-    run.ask(prompts, rows, asked, log, retry_failed, limit=limit, k=p.k)
+    asking.ask(prompts, rows, asked, log, retry_failed, limit=limit, k=p.k)
     click.echo(f"Wrote {len(rows):,} results to {out}. To audit them, run")
     click.echo(f"  fairnb audit {shlex.quote(out)} --out audit")
