@@ -44,8 +44,8 @@ def score(
 
 def _in_full(net: Network, before: Tokens, endings: Sequence[Tokens]) -> list[float]:
     width, sums = max(map(len, endings)), []
-    # Padding on the right needs no mask: no real token can see it.
-    ids = _ids(net, [before + ending + (0,) * (width - len(ending)) for ending in endings])
+    # Padding on the right needs no mask: no real token can see it. Token 0 may draw a warning.
+    ids = _ids(net, [before + ending + ending[-1:] * (width - len(ending)) for ending in endings])
     for row, ending in zip(net.model(input_ids=ids, use_cache=False).logits, endings, strict=True):
         log_p = row[len(before) - 1 :].float().log_softmax(-1)
         sums.append(sum(log_p[i, token].item() for i, token in enumerate(ending)))
