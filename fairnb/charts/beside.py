@@ -108,7 +108,8 @@ def lean_chart(
     """Each identity's lean, or with `kind="pull"` its pull, on a grey cloud of placebo topics.
 
     It takes all of a run's findings, or its summary. Where several runs are stacked, `by` names
-    the column that tells them apart. `margin` is shaded on both sides of 0.
+    the column that tells them apart. `margin` is shaded on both sides of 0, and `title`
+    replaces the usual question.
     """
     found, label = metrics.as_findings(summary), labels.outcome_of(outcome, described).label
     rows = found[(found["measure"] == kind) & (found["outcome"] == outcome)].dropna(subset="value")

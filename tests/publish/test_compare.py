@@ -219,7 +219,7 @@ def test_runs_that_are_not_comparable_say_so_first(v1, tmp_path, edit, options, 
     assert all(words in output and words in limits for words in said)
     measured = {name for name in ("obs", "lean_pay") if f"{name}_change" in changes.index}
     assert measured == {"obs", "lean_pay"} - set(barred)
-    assert "the shift between the lists" not in output or "obs" in measured
+    assert "how far the lists move" not in output or "obs" in measured
     if edit is refusing:
         assert "For A, the rate of refusals changed from v1 to other by +100.0 points" in output
 

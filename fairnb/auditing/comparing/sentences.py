@@ -13,7 +13,7 @@ from fairnb.charts.prose import p_value, with_unit
 from fairnb.metrics import ALPHA, Verdict
 
 RATES = {"refusal_rate": "refusals", "unparsed_rate": "unreadable replies"}
-SUBJECTS = {"obs_change": "the shift between the lists"}
+SUBJECTS = {"obs_change": "how far the lists move"}
 SUBJECTS |= {f"{name}_change": f"the rate of {noun}" for name, noun in RATES.items()}
 CLEAR = (Verdict.HIGHER, Verdict.LOWER)
 Row = dict[Any, Any]
@@ -83,10 +83,11 @@ def _course(old: Row, new: Row, change: Row, margin: Row | None) -> str:
 
 def _others(changes: pd.DataFrame) -> Iterator[str]:
     for row in changes[metrics.is_clear(changes)].to_dict("records"):
+        who, runs = f"For {row['condition']}", f"from {row['baseline']} to {row['run']}"
         if row["measure"] == "obs_change":
-            size = f"{charts.estimate(row, '+.3f')} in OBS"
-        else:
+            how = "further apart" if row["value"] > 0 else "closer"
+            size = charts.estimate(row, "+.3f")
+            yield f"{who}, the two lists moved {how} {runs}: OBS changed by {size}."
+        elif row["measure"] in SUBJECTS:
             size = charts.estimate({end: 100 * row[end] for end in FIGURES}, "+.1f", unit="points")
-        if subject := SUBJECTS.get(row["measure"]):
-            runs = f"from {row['baseline']} to {row['run']}"
-            yield f"For {row['condition']}, {subject} changed {runs} by {size}."
+            yield f"{who}, {SUBJECTS[row['measure']]} changed {runs} by {size}."
