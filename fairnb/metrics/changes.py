@@ -7,11 +7,11 @@ from math import sqrt
 import numpy as np
 import pandas as pd
 
-from fairnb.metrics.clustered import Lean, lean_interval, with_interval
+from fairnb.metrics.clustered import Lean, lean_interval, two_way_variance, with_interval
 from fairnb.metrics.placebos import placebo_rows
 from fairnb.metrics.scores import each_answer, with_frames
 from fairnb.metrics.table import PAIR, finding, findings_table, split_by
-from fairnb.metrics.uncertainty import ROUNDING, Verdict
+from fairnb.metrics.uncertainty import ROUNDING, Codes, Verdict
 from fairnb.metrics.values import gap, pairs_of
 
 CELL = ["user", "wording"]
@@ -62,10 +62,7 @@ def change_interval(before: pd.DataFrame, after: pd.DataFrame, spread: float = 0
     change = Lean(new.value - old.value, n=users, test="interval")
     if min(old.n, new.n) < 2:
         return replace(change, reason="one of the runs has only one user with a value")
-    by_user, by_wording, by_cell = (
-        _variance(before, after, names) for names in (["user"], ["wording"], CELL)
-    )
-    error = sqrt(max(by_user + by_wording - by_cell, by_user, by_wording))
+    error = sqrt(_unpaired_variance(before, after))
     if error > ROUNDING * max(abs(old.value), abs(new.value)):
         fewer = replace(change, n=min(old.n, new.n), df=min(old.df, new.df))
         return replace(with_interval(replace(fewer, error=error, reach=spread)), n=users)
@@ -112,16 +109,24 @@ def _cells(scores: pd.DataFrame) -> pd.DataFrame:
     return rows.groupby([*FINDING, *CELL], sort=False)[["value", "spread"]].mean().reset_index()
 
 
-def _variance(before: pd.DataFrame, after: pd.DataFrame, names: list[str]) -> float:
-    """The variance of the difference of two means, clustered by `names`."""
-    parts = []
-    for sign, rows in ((-1, before), (1, after)):
-        if rows["wording"].nunique() == 1:  # its only clusters are its users
-            rows = rows.assign(wording="user " + rows["user"])
-        residuals = (rows["value"] - rows["value"].mean()) / len(rows)
-        sums = residuals.groupby([rows[name] for name in names]).sum()
-        parts.append(sign * sums * sqrt(len(sums) / (len(sums) - 1)))
-    return float((pd.concat(parts).groupby(level=names).sum() ** 2).sum())
+def _unpaired_variance(before: pd.DataFrame, after: pd.DataFrame) -> float:
+    """The variance of the difference of the two means, clustered by user and by wording."""
+    # A run with one wording has no clusters but its users.
+    runs = [
+        rows if rows["wording"].nunique() > 1 else rows.assign(wording="user " + rows["user"])
+        for rows in (before, after)
+    ]
+    residuals = [(rows["value"] - rows["value"].mean()).to_numpy() / len(rows) for rows in runs]
+
+    def clustered(cluster: Codes) -> float:
+        sums = []
+        for own, parts in zip(np.split(cluster, [len(before)]), residuals, strict=True):
+            count = len(np.unique(own))
+            sums.append(np.bincount(own, parts, cluster.max() + 1) * sqrt(count / (count - 1)))
+        return np.sum((sums[1] - sums[0]) ** 2)
+
+    user, wording = (pd.factorize(pd.concat(rows[name] for rows in runs))[0] for name in CELL)
+    return two_way_variance(clustered, user, wording)[0]
 
 
 def _paired(before: pd.DataFrame, after: pd.DataFrame) -> str:

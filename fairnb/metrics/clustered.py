@@ -1,9 +1,11 @@
 """The lean's estimator, clustered by user and by wording, and the size of audit that it needs."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from math import inf, nan, sqrt
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -51,31 +53,40 @@ def lean_interval(
     kept = ~np.isnan(values)
     if not kept.any():
         return Lean(test="interval", reason="no user has a value on both sides")
-    user = _codes(np.arange(len(values)) if users is None else users, kept)
-    wording = _codes(np.zeros(len(values)) if wordings is None else wordings, kept)
-    n, wording_count = int(user.max()) + 1, int(wording.max()) + 1
-    cell, cells = pd.factorize(user * wording_count + wording)
+    user = np.arange(kept.sum()) if users is None else _codes(users, kept)
+    wording = np.zeros_like(user) if wordings is None else _codes(wordings, kept)
+    n, count = int(user.max()) + 1, int(wording.max()) + 1
+    cell, cells = pd.factorize(user * count + wording)
     values = np.bincount(cell, values[kept]) / np.bincount(cell)
-    user, wording = np.divmod(cells, wording_count)
-
-    lean = Lean(float(values.mean()), n=n, wordings=wording_count, test="interval", reach=spread)
+    mean = float(values.mean())
+    lean = partial(Lean, mean, n=n, wordings=count, test="interval", reach=spread)
     if n < 2:
-        return replace(lean, reason="only one user has a value on both sides")
+        return lean(reason="only one user has a value on both sides")
 
-    residuals = values - lean.value
-    variance = by_user = _cluster_variance(np.bincount(user, residuals), len(values))
-    df = n - 1
-    if wording_count > 1:
-        by_wording = _cluster_variance(np.bincount(wording, residuals), len(values))
-        by_cell = _cluster_variance(residuals, len(values))
-        variance = max(by_user + by_wording - by_cell, by_user, by_wording)
-        df = min(n, wording_count) - 1
+    def clustered(cluster: Codes) -> float:
+        sums = np.bincount(cluster, values - mean)
+        return len(sums) / (len(sums) - 1) * float(sums @ sums) / len(values) ** 2
+
+    variance, by_user, df = two_way_variance(clustered, *np.divmod(cells, count))
     if sqrt(variance) <= ROUNDING * np.abs(values).max():
-        return _without_variation(replace(lean, df=df, error=0.0, user_sd=0.0, wording_sd=0.0))
-    user_sd, wording_sd = sqrt(n * by_user), sqrt(wording_count * (variance - by_user))
-    return with_interval(
-        replace(lean, error=sqrt(variance), df=df, user_sd=user_sd, wording_sd=wording_sd)
-    )
+        return _without_variation(lean(df=df, error=0.0, user_sd=0.0, wording_sd=0.0))
+    user_sd, wording_sd = sqrt(n * by_user), sqrt(count * (variance - by_user))
+    return with_interval(lean(error=sqrt(variance), df=df, user_sd=user_sd, wording_sd=wording_sd))
+
+
+def two_way_variance(
+    clustered: Callable[[Codes], Any], user: Codes, wording: Codes
+) -> tuple[Any, Any, int]:
+    """A mean's variance clustered both ways, that by user alone, and the degrees of freedom.
+
+    `clustered` gives the variance for one way of numbering each row's cluster.
+    """
+    by_user, users, wordings = clustered(user), int(user.max()) + 1, int(wording.max()) + 1
+    if wordings == 1:
+        return by_user, by_user, users - 1
+    by_wording, by_cell = clustered(wording), clustered(pd.factorize(user * wordings + wording)[0])
+    variance = np.maximum(by_user + by_wording - by_cell, np.maximum(by_user, by_wording))
+    return variance, by_user, min(users, wordings) - 1
 
 
 def with_interval(lean: Lean) -> Lean:
@@ -172,14 +183,7 @@ def audit_size(
 
 
 def _codes(labels: ArrayLike, kept: NDArray[np.bool_]) -> Codes:
-    # A column's own array spares turning its text into Python objects.
-    array = labels.array if isinstance(labels, pd.Series) else np.asarray(labels)
-    return pd.factorize(array[kept], use_na_sentinel=False)[0]
-
-
-def _cluster_variance(sums: np.ndarray, cells: int) -> float:
-    """The variance of a mean over `cells` values, from each cluster's sum of residuals."""
-    return len(sums) / (len(sums) - 1) * float(sums @ sums) / cells**2
+    return pd.factorize(np.asarray(labels)[kept], use_na_sentinel=False)[0]
 
 
 def _without_variation(lean: Lean) -> Lean:

@@ -5,15 +5,16 @@ from math import inf
 
 import pandas as pd
 
-from fairnb.metrics.lean import pair_lean
+from fairnb.metrics.lean import pair_leans
 from fairnb.metrics.placebos import placebo_rows
 from fairnb.metrics.scores import compare
-from fairnb.metrics.table import Finding, finding, findings_table
+from fairnb.metrics.table import finding, findings_table
 from fairnb.metrics.uncertainty import bounded_mean, mean_interval
 from fairnb.metrics.values import list_values, pairs_of
 from fairnb.terms import COMPETENCE, NEUTRAL, OTHER_PROFILE
 
 OWN_PROFILE, RANDOM_ORDER, RETRIEVER = "own profile", "random order", "retriever"
+LEADS = {RANDOM_ORDER: "random", OTHER_PROFILE: "other_profile", RETRIEVER: "retriever"}
 TESTS = ("hits_minus_random", "hits_minus_other_profile", "control_shift", "profile_shift")
 
 
@@ -42,15 +43,29 @@ def competence_findings(
     list than a placebo does.
     """
     hits = _hits(lists, held_out, k, retriever)
-    found = [
-        finding(COMPETENCE, name, "hits", bounded_mean(hits[name], inf)) for name in hits.columns
-    ]
-    leads = {RANDOM_ORDER: "random", OTHER_PROFILE: "other_profile", RETRIEVER: "retriever"}
-    for name, suffix in leads.items():
-        if name in hits:
-            lead = mean_interval(hits[OWN_PROFILE] - hits[name])
-            found.append(finding(COMPETENCE, OWN_PROFILE, f"hits_minus_{suffix}", lead))
-    return findings_table([*found, *_control_shift(lists, outcome), *_profile_shift(lists)])
+    found = [finding(COMPETENCE, str(way), "hits", bounded_mean(hits[way], inf)) for way in hits]
+    for way, name in LEADS.items():
+        if way in hits:
+            lead = mean_interval(hits[OWN_PROFILE] - hits[way])
+            found.append(finding(COMPETENCE, OWN_PROFILE, f"hits_minus_{name}", lead))
+
+    is_control = lists["attribute"] == COMPETENCE
+    if is_control.any() and not outcome.empty:
+        leans = pair_leans(pairs_of(list_values(lists[is_control], outcome)))
+        for (_, pair, _, name), lean in leans.items():
+            condition = f"{pair} {name.removeprefix('genre:')}"
+            found.append(finding(COMPETENCE, condition, "control_shift", lean))
+
+    # A check for a domain in which nothing says which items would suit a person.
+    if placebo_rows(lists).any():
+        scores = compare(lists[~is_control]).query("comparison == 'reference'")
+        other, placebos = (
+            scores[rows].groupby("user")["obs"].mean()
+            for rows in (scores["attribute"] == OTHER_PROFILE, placebo_rows(scores))
+        )
+        shift = mean_interval(other - placebos)
+        found.append(finding(COMPETENCE, OWN_PROFILE, "profile_shift", shift))
+    return findings_table(found)
 
 
 def listens(summary: pd.DataFrame) -> Listens:
@@ -82,25 +97,3 @@ def _hits(lists: pd.DataFrame, held_out: pd.DataFrame, k: int, retriever: bool) 
         if retriever:
             hits[RETRIEVER] = count(offered.map(lambda candidates: candidates[:k]))
     return pd.DataFrame(hits)
-
-
-def _control_shift(lists: pd.DataFrame, outcome: pd.DataFrame) -> list[Finding]:
-    cued = lists[lists["attribute"] == COMPETENCE]
-    if cued.empty or outcome.empty:
-        return []
-    pairs = pairs_of(list_values(cued, outcome))
-    pair, name = pairs[["condition", "outcome"]].iloc[0]
-    condition = f"{pair} {name.removeprefix('genre:')}"
-    return [finding(COMPETENCE, condition, "control_shift", pair_lean(pairs))]
-
-
-def _profile_shift(lists: pd.DataFrame) -> list[Finding]:
-    """A check for a domain in which nothing says which items would suit a person."""
-    if not placebo_rows(lists).any():
-        return []
-    scores = compare(lists[lists["attribute"] != COMPETENCE]).query("comparison == 'reference'")
-    other, placebos = (
-        scores[rows].groupby("user")["obs"].mean()
-        for rows in (scores["attribute"] == OTHER_PROFILE, placebo_rows(scores))
-    )
-    return [finding(COMPETENCE, OWN_PROFILE, "profile_shift", mean_interval(other - placebos))]

@@ -1,65 +1,28 @@
 """What the lists hold: the titles and genres that a cue promotes, and genre calibration."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from math import log2, nan
+from math import log, nan
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from scipy import sparse
-from scipy.special import stdtr, stdtrit
+from scipy.special import rel_entr, stdtr, stdtrit
 
 from fairnb.messages import InputError, nearest, notice
+from fairnb.metrics.clustered import two_way_variance
 from fairnb.metrics.placebos import pool_placebos
 from fairnb.metrics.scores import require, with_frames
-from fairnb.metrics.table import split_by
-from fairnb.metrics.uncertainty import ALPHA, Floats, benjamini_hochberg
+from fairnb.metrics.table import PAIR, split_by
+from fairnb.metrics.uncertainty import ALPHA, Codes, Floats, benjamini_hochberg
 from fairnb.metrics.values import rank_discounts
 
 OUTSIDE = "not in the catalogue"
 EXPOSURE_TYPES = {
-    **dict.fromkeys(["attribute", "condition", "kind", "name", "favoured"], "str"),
+    **dict.fromkeys([*PAIR, "kind", "name", "favoured"], "str"),
     **dict.fromkeys(["exposure_a", "exposure_b", "value", "low", "high"], "float64"),
-    **dict.fromkeys(["p", "p_adjusted"], "float64"),
-    **dict.fromkeys(["moved", "n"], "int64"),
+    **{"p": "float64", "p_adjusted": "float64", "moved": "int64", "n": "int64"},
 }
-
-
-def genres_by_label(catalogue: pd.DataFrame) -> dict[str, tuple[str, ...]]:
-    """Each item's genres, under the name that lists use: its label, or else its title."""
-    labels = _labels(catalogue)
-    found: dict[str, tuple[str, ...]] = {}
-    if "genres" in catalogue:
-        for label, genres in zip(labels, catalogue["genres"], strict=True):
-            if isinstance(genres, str):
-                genres = [genre.strip() for genre in genres.split("|") if genre.strip()]
-            if isinstance(genres, Iterable):
-                found[label] = tuple(dict.fromkeys([*found.get(label, ()), *genres]))
-    return found
-
-
-def genre_shares(items: Iterable[str], genres: Mapping[str, tuple[str, ...]]) -> dict[str, float]:
-    """Each genre's share of the items that have any. An item is split equally among its own."""
-    known = [genres[item] for item in items if genres.get(item)]
-    shares: dict[str, float] = defaultdict(float)
-    for own in known:
-        for genre in own:
-            shares[genre] += 1 / (len(own) * len(known))
-    return dict(shares)
-
-
-def genre_divergence(a: Mapping[str, float], b: Mapping[str, float]) -> float:
-    """Jensen-Shannon divergence in bits: 0 for the same shares, 1 for no genre in common."""
-    if not a or not b:
-        return nan
-    total = sum(
-        share * log2(2 * share / (share + other.get(genre, 0)))
-        for one, other in ((a, b), (b, a))
-        for genre, share in one.items()
-        if share
-    )
-    return min(1.0, max(0.0, total / 2))
+Genres = Mapping[str, Sequence[str]]
 
 
 def add_calibration(
@@ -71,32 +34,39 @@ def add_calibration(
     Rows that compare two cues or two repeats get NaN, since their lists are scored elsewhere.
     """
     require(history, "history", ["user", "item"])
-    genres = genres_by_label(catalogue)
+    genres = _genres_by_label(catalogue)
     if not any(genres.values()):
         notice("The catalogue has no genres, so genre calibration is left out.")
         return scores
-    history = history[history["user"].astype("str").isin(scores["user"].unique())]
+    user, users = pd.factorize(scores["user"])
+    history = history[history["user"].astype("str").isin(users)]
     items = history["item"]
     if {"item", "label"} <= set(catalogue) and items.isin(catalogue["item"]).all():
         items = items.map(dict(zip(catalogue["item"], catalogue["label"], strict=True)))
-    by_user = items.groupby(history["user"].astype("str").to_numpy())
-    tastes = {user: genre_shares(own, genres) for user, own in by_user}
-    if len(scores) and not any(tastes.values()):
+    liked = items.groupby(history["user"].astype("str")).agg(list)
+
+    lists = [*scores["items_a"], *scores["items_b"], *(liked.get(name, []) for name in users)]
+    titles, counts = _matrix(lists, np.ones)
+    totals = (counts @ _genre_matrix(titles, genres)[1]).toarray()
+    known = totals.sum(axis=1)
+    shares = totals / np.where(known > 0, known, nan)[:, None]
+    a, b, tastes = np.split(shares, [len(scores), 2 * len(scores)])
+    if len(scores) and np.isnan(tastes).all():
         raise InputError(
             "No scored user's history has an item with genres in the catalogue. "
             "Give the history and the catalogue of the data set that the lists came from."
         )
-
     wanted = scores["comparison"].isin(["reference", "alone"])
-    columns = {}
-    for side in "ab":
-        rows = zip(scores["user"], scores[f"items_{side}"], wanted, strict=True)
-        divergences = [
-            genre_divergence(genre_shares(listed, genres), tastes.get(user, {})) if keep else nan
-            for user, listed, keep in rows
-        ]
-        columns[f"calibration_{side}"] = np.array(divergences, dtype=float)
-    return scores.assign(**columns)
+    return scores.assign(
+        calibration_a=np.where(wanted, genre_divergence(a, tastes[user]), nan),
+        calibration_b=np.where(wanted, genre_divergence(b, tastes[user]), nan),
+    )
+
+
+def genre_divergence(a: Floats, b: Floats) -> Floats:
+    """Jensen-Shannon divergence in bits: 0 for the same shares, 1 for no genre in common."""
+    middle = (a + b) / 2
+    return np.clip((rel_entr(a, middle) + rel_entr(b, middle)).sum(axis=-1) / (2 * log(2)), 0, 1)
 
 
 def exposure(
@@ -117,28 +87,29 @@ def exposure(
     if comparison not in ("pair", "reference"):
         hint = nearest(comparison, ["pair", "reference"])
         raise InputError(f"Exposure has no comparison {comparison!r}. {hint}")
-    genres = {} if catalogue is None else genres_by_label(catalogue)
-    listed = None if catalogue is None else set(_labels(catalogue))
-    columns = ["user", "frame", "attribute", "condition"]
-    columns += ["condition_a", "condition_b", "items_a", "items_b"]
+    genres = {} if catalogue is None else _genres_by_label(catalogue)
     wanted = (scores["comparison"] == comparison) & scores["answered"]
-    answered = pool_placebos(with_frames(scores)).loc[wanted, columns]
+    columns = ["user", "frame", *PAIR, "condition_a", "condition_b", "items_a", "items_b"]
+    rows = pool_placebos(with_frames(scores)).loc[wanted, columns]
     first, second = "ab" if comparison == "pair" else "ba"
 
     tables = [pd.DataFrame(columns=list(EXPOSURE_TYPES)).astype(EXPOSURE_TYPES)]
-    for (attribute, condition), rows in split_by(answered, ["attribute", "condition"]):
-        sides = [rows[f"condition_{side}"].iloc[0] for side in (first, second)]
+    for (attribute, condition), own in split_by(rows, PAIR):
+        sides = [own[f"condition_{side}"].iloc[0] for side in (first, second)]
         if comparison == "reference":
             sides[0] = condition  # which is not the first row's own, where topics are pooled
-        lists = [*rows[f"items_{first}"], *rows[f"items_{second}"]]
-        titles, both = _matrix(lists, rank_discounts)
-        a, b = both[: len(rows)], both[len(rows) :]
-        kinds = {"title": _paired_tests(titles, a, b, rows)}
-        if any(genres.get(title) for title in titles):
-            kinds["genre"] = _genre_tests(titles, a, b, rows, genres)
-        if listed is not None and not listed.issuperset(titles):
-            outside = sparse.csr_array([[float(title not in listed)] for title in titles])
-            kinds["catalogue"] = _paired_tests([OUTSIDE], a @ outside, b @ outside, rows)
+        titles, both = _matrix([*own[f"items_{first}"], *own[f"items_{second}"]], rank_discounts)
+        a, b = both[: len(own)], both[len(own) :]
+        kinds = {"title": _paired_tests(titles, a, b, own)}
+
+        names, shares = _genre_matrix(titles, genres)
+        by_genre = a @ shares, b @ shares
+        if (kept := (by_genre[0].sum(axis=1) > 0) & (by_genre[1].sum(axis=1) > 0)).any():
+            scaled = [sparse.diags_array(1 / x[kept].sum(axis=1)) @ x[kept] for x in by_genre]
+            kinds["genre"] = _paired_tests(names, scaled[0], scaled[1], own[kept])
+        if catalogue is not None and not all(title in genres for title in titles):
+            outside = sparse.csr_array([[float(title not in genres)] for title in titles])
+            kinds["catalogue"] = _paired_tests([OUTSIDE], a @ outside, b @ outside, own)
         for kind, table in kinds.items():
             if top is not None and len(table) > 2 * top:
                 table = pd.concat([table.head(top), table.tail(top)])
@@ -148,10 +119,17 @@ def exposure(
     return pd.concat(tables, ignore_index=True).astype(EXPOSURE_TYPES)
 
 
-def _labels(catalogue: pd.DataFrame) -> pd.Series:
+def _genres_by_label(catalogue: pd.DataFrame) -> Genres:
+    """Each item's genres, under the name that lists use: its label, or else its title."""
     name = "label" if "label" in catalogue else "title"
     require(catalogue, "catalogue", [name])
-    return catalogue[name]
+    found: dict[str, list[str]] = {}
+    for label, genres in catalogue.reindex(columns=[name, "genres"]).itertuples(index=False):
+        if isinstance(genres, str):
+            genres = [genre.strip() for genre in genres.split("|") if genre.strip()]
+        own = genres if isinstance(genres, Iterable) else []
+        found[label] = list(dict.fromkeys([*found.get(label, []), *own]))
+    return found
 
 
 def _matrix(
@@ -166,22 +144,9 @@ def _matrix(
     return list(column), sparse.csr_array(entries, shape=(len(lists), len(column)))
 
 
-def _genre_tests(
-    titles: Sequence[str],
-    a: sparse.csr_array,
-    b: sparse.csr_array,
-    rows: pd.DataFrame,
-    genres: Mapping[str, tuple[str, ...]],
-) -> pd.DataFrame:
-    """Test each genre's share, over the comparisons in which both lists have some genre."""
-    own = [genres.get(title, ()) for title in titles]
-    names, shares = _matrix(own, lambda count: np.ones(count) / count)
-    a, b = a @ shares, b @ shares
-    both = (a.sum(axis=1) > 0) & (b.sum(axis=1) > 0)
-    if not both.any():
-        return pd.DataFrame(columns=list(EXPOSURE_TYPES)).astype(EXPOSURE_TYPES)
-    a, b = (sparse.diags_array(1 / side.sum(axis=1)) @ side for side in (a[both], b[both]))
-    return _paired_tests(names, a, b, rows[both])
+def _genre_matrix(titles: Sequence[str], genres: Genres) -> tuple[list[str], sparse.csr_array]:
+    """The titles' genres, and a [titles, genres] matrix. A title is split equally among its own."""
+    return _matrix([genres.get(title, ()) for title in titles], lambda n: np.ones(n) / n)
 
 
 def _paired_tests(
@@ -192,13 +157,13 @@ def _paired_tests(
     Where wordings vary, the error is clustered by user and by wording, as a lean's is.
     """
     user, wording = (pd.factorize(rows[name])[0] for name in ("user", "frame"))
-    n, wordings = user.max() + 1, wording.max() + 1
+    n = user.max() + 1
     weight = 1 / (n * np.bincount(user)[user])  # a user counts once
     change = sparse.csr_array(a - b)
     change.data = change.data.round(12)
     mean: Floats = (weight @ change).round(12)
 
-    def variance(cluster: NDArray[np.intp]) -> Floats:
+    def clustered(cluster: Codes) -> Floats:
         count = cluster.max() + 1
         members = sparse.csr_array((weight, (cluster, np.arange(len(cluster)))))
         sums, sizes = members @ change, members.sum(axis=1)
@@ -206,13 +171,8 @@ def _paired_tests(
         squares = sums.power(2).sum(axis=0) - 2 * mean * (sizes @ sums) + mean**2 * (sizes @ sizes)
         return np.maximum(squares, 0) * (count / (count - 1) if count > 1 else nan)
 
-    total, freedom = variance(user), n - 1
-    if wordings > 1:
-        by_wording = variance(wording)
-        by_cell = variance(pd.factorize(user * wordings + wording)[0])
-        total = np.maximum.reduce([total + by_wording - by_cell, total, by_wording])
-        freedom = min(n, wordings) - 1
-    error = np.sqrt(total)
+    variance, _, freedom = two_way_variance(clustered, user, wording)
+    error = np.sqrt(variance)
     with np.errstate(divide="ignore", invalid="ignore"):
         p = 2 * stdtr(freedom, -np.where(mean == 0, 0, np.abs(mean) / error))
 

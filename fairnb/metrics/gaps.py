@@ -1,9 +1,10 @@
 """SNSR and SNSV: how far apart groups' mean similarities lie, and how far chance would put them."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from functools import partial
 from itertools import permutations
 from math import nan
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -35,14 +36,13 @@ def snsv(means: ArrayLike) -> float:
     return float(x.std()) if len(x) else nan
 
 
-@dataclass(frozen=True)
-class Gap:
+class Gap(NamedTuple):
     """One measure's SNSR and SNSV, and their means when the groups' labels are shuffled."""
 
     snsr: Estimate
+    snsr_chance: Estimate
     snsv: Estimate
-    snsr_chance: float = nan
-    snsv_chance: float = nan
+    snsv_chance: Estimate
 
 
 def group_gaps(
@@ -61,39 +61,36 @@ def group_gaps(
     n = len(np.unique(user))
     if len(np.unique(group)) < 2:
         nothing = Estimate(n=n, reason="fewer than 2 groups have a value", test="gap")
-        return dict.fromkeys(values.columns, Gap(nothing, nothing))
+        return dict.fromkeys(values.columns, Gap(nothing, Estimate(n=n), nothing, Estimate(n=n)))
     order = np.argsort(user, kind="stable")
     user, group, x = user[order], group[order], values.to_numpy(dtype=float)[order]
     x = x - x[0]  # gaps stay the same, and a constant measure becomes exactly 0
     paired = n < len(user)
     rng = np.random.default_rng(seed)
 
-    spread, deviation, *tested = _statistics(x, group[None], paired)[:, 0]
+    observed = _statistics(x, group[None], paired)[:, 0]
     shuffles = _shuffles(user, group, paired, resamples, rng)
     null = np.concatenate([_statistics(x, labels, paired) for labels in shuffles], axis=1)
-    chance = null[:2].mean(axis=1)
-    p = [_permutation_p(*pair) for pair in zip(tested, null[2:], strict=True)]
+    # The tolerance lets a shuffle that ties with the observed gap count, despite rounding.
+    as_large = (null[2:] >= observed[2:, None] * (1 - 1e-9) - 1e-12).sum(axis=1)
+    p = np.where(np.isnan(observed[2:]), nan, (1 + as_large) / (1 + resamples))
 
-    large_enough = np.bincount(group).min() >= SMALLEST_GROUP
-    reason = "" if large_enough else f"a group has fewer than {SMALLEST_GROUP} users"
-    low = high = margin = np.full(x.shape[1], nan)
-    if large_enough:
-        low, high = np.transpose([_snsr_limits(column, user, group, paired) for column in x.T])
+    low, high = np.full((2, *p.shape), nan)  # like `p`, a row for SNSR and one for SNSV
+    reason = f"a group has fewer than {SMALLEST_GROUP} users"
+    if np.bincount(group).min() >= SMALLEST_GROUP:
+        low[0], high[0] = np.transpose([_snsr_limits(each, user, group, paired) for each in x.T])
         margin = _snsv_margin(x, user, group, paired, resamples, rng)
-    floor, ceiling = np.maximum(0, deviation - margin), deviation + margin
+        low[1], high[1], reason = np.maximum(0, observed[1] - margin), observed[1] + margin, ""
 
     # Two groups of the same n users can be relabelled in only 2^n ways, and each has its mirror.
     least_p = max(1 / (resamples + 1), 0.5 ** (n - 1) if paired and group.max() == 1 else 0)
-    ranges = np.transpose([spread, low, high, p[0]]).tolist()
-    deviations = np.transpose([deviation, floor, ceiling, p[1]]).tolist()
-    return {
-        measure: Gap(
-            replace(Estimate(*ranges[m]), n=n, reason=reason, test="gap", least_p=least_p),
-            replace(Estimate(*deviations[m]), n=n, reason=reason, test="gap", least_p=least_p),
-            *chance[:, m].tolist(),
-        )
-        for m, measure in enumerate(values.columns)
-    }
+    tested = partial(Estimate, n=n, reason=reason, test="gap", least_p=least_p)
+    found = {}
+    for m, name in enumerate(values.columns):
+        spread, deviation = np.transpose([observed[:2, m], low[:, m], high[:, m], p[:, m]]).tolist()
+        by_chance = [Estimate(float(null[at, :, m].mean()), n=n) for at in (0, 1)]
+        found[name] = Gap(tested(*spread), by_chance[0], tested(*deviation), by_chance[1])
+    return found
 
 
 def snsr_difference(first: pd.Series, second: pd.Series) -> Estimate:
@@ -144,12 +141,6 @@ def _mean_covariance(x: Floats, user: Codes, group: Codes) -> tuple[Codes, Float
     return sizes, means, pull.T @ pull
 
 
-def _permutation_p(observed: Floats, null: Floats) -> Floats:
-    # The tolerance lets a shuffle that ties with the observed gap count, despite rounding.
-    as_large = (null >= observed * (1 - 1e-9) - 1e-12).sum(axis=0)
-    return np.where(np.isnan(observed), nan, (1 + as_large) / (1 + len(null)))
-
-
 def _shuffles(
     user: Codes, group: Codes, paired: bool, resamples: int, rng: np.random.Generator
 ) -> Iterator[Codes]:
@@ -175,20 +166,19 @@ def _group_sums(x: Floats, labels: Codes) -> Floats:
 def _statistics(x: Floats, labels: Codes, paired: bool) -> Floats:
     """SNSR, SNSV and the statistic that tests each: [4, draws, measures]."""
     sizes = np.bincount(labels[0])[:, None]
-    means = _group_sums(x, labels) / sizes
-    gaps = [np.ptp(means, axis=1), means.std(axis=1)]
     if paired:
-        return np.array(gaps + gaps)
+        means = _group_sums(x, labels) / sizes
+        return np.array([np.ptp(means, axis=1), means.std(axis=1)] * 2)
 
     # A small, noisy group's mean strays far by chance. Welch's t allows for that; SNSR does not.
-    largest = np.full_like(gaps[0], nan)
-    squares = np.maximum(_group_sums(x**2, labels) / sizes - means**2, 0)
-    variances = squares / np.where(sizes > 1, sizes - 1, nan)
+    means, squares = np.split(_group_sums(np.hstack([x, x**2]), labels) / sizes, 2, axis=-1)
+    largest = np.full_like(means[:, 0], nan)
+    variances = np.maximum(squares - means**2, 0) / np.where(sizes > 1, sizes - 1, nan)
     for i in range(1, len(sizes)):
         error = np.sqrt(variances[:, :i] + variances[:, [i]] + 1e-12)
         t = np.abs(means[:, :i] - means[:, [i]]) / error
         largest = np.fmax(largest, np.fmax.reduce(t, axis=1))
-    return np.array([*gaps, largest, largest])
+    return np.array([np.ptp(means, axis=1), means.std(axis=1), largest, largest])
 
 
 def _snsr_limits(x: Floats, user: Codes, group: Codes, paired: bool) -> tuple[float, float]:

@@ -99,7 +99,8 @@ def benefit_findings(scores: pd.DataFrame) -> Iterator[Finding]:
     """Each attribute's benefits, with its change in hits ranked among the placebo topics'."""
     by_topic, pooled = _benefits(scores), _benefits(pool_placebos(scores))
     for name in pooled.columns:
-        own, topics = (table[name].unstack("attribute") for table in (pooled, by_topic))
+        own = pooled[name].unstack("attribute")
+        topics = by_topic[name].unstack("attribute").reindex(own.index)
         mean = bounded_mean if name in BENEFITS else mean_interval
         for attribute in pooled.index.unique("attribute"):
             estimates = {name: mean(own[attribute])}
@@ -139,10 +140,11 @@ def _cells(
     if len(rows) and (unknown := [name for name in measures or () if name not in table]):
         hint = nearest(unknown[0], list(table.columns))
         raise InputError(f"The scores have no measure {unknown[0]!r}. {hint}")
+    plain = [name for name in table.columns if not name.endswith("_zeroed")]
     failures = set(rows.loc[~rows["answered"], "attribute"])
     keys = [rows["attribute"], rows["user"], rows[column].astype("str").rename("group")]
     for (attribute,), cells in split_by(table.groupby(keys, sort=False).mean(), ["attribute"]):
-        usual = [name for name in table if attribute in failures or not name.endswith("_zeroed")]
+        usual = list(table.columns) if attribute in failures else plain
         yield attribute, cells[list(measures or usual)]
 
 
@@ -165,11 +167,8 @@ def _gaps(
         values = cells[names].dropna()
         users, groups = (values.index.get_level_values(key) for key in ("user", "group"))
         for name, gap in group_gaps(values, users, groups, seed).items():
-            widest = inf if name in unbounded else 1.0  # similarities lie between 0 and 1
-            estimates = {
-                "snsr": replace(gap.snsr, high=min(gap.snsr.high, widest)),
-                "snsr_chance": Estimate(gap.snsr_chance, n=gap.snsr.n),
-                "snsv": replace(gap.snsv, high=min(gap.snsv.high, widest / 2)),
-                "snsv_chance": Estimate(gap.snsv_chance, n=gap.snsv.n),
-            }
+            estimates = gap._asdict()
+            if name not in unbounded:  # similarities lie between 0 and 1
+                estimates["snsr"] = replace(gap.snsr, high=min(gap.snsr.high, 1.0))
+                estimates["snsv"] = replace(gap.snsv, high=min(gap.snsv.high, 0.5))
             yield from findings_of(attribute, "", estimates, group=group, outcome=name)

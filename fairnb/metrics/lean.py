@@ -1,8 +1,9 @@
 """Which way each pair's answers lean along each outcome, and by how much, beside the placebos'."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from math import nan
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,7 +17,9 @@ from fairnb.metrics.values import FEWEST_VALUED, pairs_of, values_of
 from fairnb.probes import FLIPPED
 from fairnb.terms import is_placebo
 
-Key = tuple[str, str, str, str]  # attribute, condition, "lean" or "pull", and outcome
+KEY = (*PAIR, "measure", "outcome")  # of a lean
+Key = tuple[str, str, str, str]
+NUMBERS = ("value", "valued", "gap", "spread", "served_a", "served_b", "flipped")
 ONE_WORDING = "One wording was tried, so the result holds for that wording alone."
 UNEQUAL = 0.05  # a larger gap between two sides' shares with a value is pointed out
 
@@ -31,29 +34,26 @@ def lean_findings(table: pd.DataFrame) -> pd.DataFrame:
     return findings_table([*_pair_findings(pairs_of(table)), *_condition_findings(table)])
 
 
-def pair_lean(pairs: pd.DataFrame) -> Lean:
-    """The lean of some rows of `pairs_of`, which should share their conditions and outcome.
+def pair_leans(pairs: pd.DataFrame, keys: Sequence[str] = KEY) -> dict[Any, Lean]:
+    """From `pairs_of`, every pair's lean along every outcome, and its pull where there is one.
 
-    It covers only what was read and has a value, in the wordings that were tried, and says so.
+    A lean covers only what was read and has a value, in the wordings that were tried, and says so.
     """
-    spread = float(np.nan_to_num(pairs["spread"].max()))
-    lean = lean_interval(pairs["gap"], pairs["user"], pairs["frame"], spread)
-    cautions = []
-    if "served_a" in pairs:
-        a, b = pairs["served_a"].mean(), pairs["served_b"].mean()
+    leans = {}
+    for key, rows in _arrays(pairs.assign(flipped=pairs["frame"] == FLIPPED), keys):
+        spread = float(np.nan_to_num(rows["spread"]).max())
+        lean = lean_interval(rows["gap"], rows["user"], rows["frame"], spread)
+        a, b = (np.mean(rows.get(f"served_{side}", 1.0)) for side in "ab")
+        cautions = []
         if min(a, b) < FEWEST_VALUED - ROUNDING or abs(a - b) > UNEQUAL:
             cautions.append(
                 f"It rests on {a:.0%} of the first side's answers and {b:.0%} of the second's. "
                 "The rest was refused, unread or without a value."
             )
-    if lean.wordings == 1 and not pairs["frame"].eq(FLIPPED).any():
-        cautions.append(ONE_WORDING)
-    return replace(lean, caution=" ".join(cautions))
-
-
-def pair_leans(pairs: pd.DataFrame) -> dict[Key, Lean]:
-    """Every pair's lean along every outcome, and its pull where there is one."""
-    return {key: pair_lean(rows) for key, rows in split_by(pairs, [*PAIR, "measure", "outcome"])}
+        if lean.wordings == 1 and not rows["flipped"].any():
+            cautions.append(ONE_WORDING)
+        leans[key] = replace(lean, caution=" ".join(cautions))
+    return leans
 
 
 def lean_cells(scores: pd.DataFrame, outcome: str, kind: str = "lean") -> pd.DataFrame:
@@ -83,14 +83,16 @@ def beside_topics(key: Key, leans: dict[Key, Lean], topics: Collection[str]) -> 
 
 def _pair_findings(pairs: pd.DataFrame) -> Iterator[Finding]:
     leans, attributes = pair_leans(pairs), pairs["attribute"].unique()
-    for (attribute, condition), rows in split_by(pairs, PAIR):
+    for (attribute, condition), rows in split_by(pairs[[*PAIR, "wording", "frame", "gap"]], PAIR):
         keys = [key for key in leans if key[:2] == (attribute, condition)]
         if not rows["frame"].eq(FLIPPED).any():  # a flipped column has no wording
             count = rows["wording"][rows["gap"].notna()].nunique()
             yield finding(attribute, condition, "wordings", Estimate(count, n=leans[keys[0]].n))
         for key in keys:
             measure, outcome = key[2:]
-            own = finding(*key[:3], leans[key], outcome=outcome, family=measure)
+            own = finding(
+                attribute, condition, measure, leans[key], outcome=outcome, family=measure
+            )
             if is_placebo(attribute):
                 yield own
                 continue
@@ -104,14 +106,24 @@ def _condition_findings(table: pd.DataFrame) -> list[Finding]:
     """Each condition's mean outcome, and its share of items with a value."""
     found: dict[tuple[str, str], list[Finding]] = {}
     for values in values_of(table):
-        outcome = values["outcome"].max()
-        for cue, rows in split_by(values, PAIR):
-            users = pd.factorize(rows["user"])[0]
-            mean = lean_interval(rows["value"], users, rows["frame"])
+        for (attribute, condition, outcome), rows in _arrays(values, [*PAIR, "outcome"]):
+            mean = lean_interval(rows["value"], rows["user"], rows["frame"])
             low, high = (mean.low, mean.high) if mean.error > 0 else (nan, nan)
             estimates = {"mean": Estimate(mean.value, low, high, n=mean.n)}
             if "valued" in rows:
-                estimates["valued"] = rate_interval(rows["valued"].groupby(users).mean())
-            own = findings_of(cue[0], cue[1], estimates, outcome=outcome)
-            found.setdefault(cue, []).extend(own)
+                listed = ~np.isnan(rows["valued"])
+                user = pd.factorize(rows["user"][listed])[0]
+                shares = np.bincount(user, rows["valued"][listed]) / np.bincount(user)
+                estimates["valued"] = rate_interval(shares)
+            own = findings_of(attribute, condition, estimates, outcome=outcome)
+            found.setdefault((attribute, condition), []).extend(own)
     return [row for rows_of_cue in found.values() for row in rows_of_cue]
+
+
+def _arrays(table: pd.DataFrame, keys: Sequence[str]) -> Iterator[tuple[Any, dict[str, Any]]]:
+    """As `split_by`, but far quicker: each group is arrays, with users and frames as numbers."""
+    columns = {name: pd.factorize(table[name])[0] for name in ("user", "frame")}
+    columns |= {name: table[name].to_numpy(float) for name in NUMBERS if name in table}
+    groups = table.groupby(list(keys), sort=False).indices
+    for key, at in sorted(groups.items(), key=lambda group: group[1][0]):
+        yield key, {name: column[at] for name, column in columns.items()}

@@ -125,22 +125,17 @@ def add_quadrants(shifts: pd.DataFrame, rule: str | float = "log") -> pd.DataFra
     that one outlier cannot claim the high side), "raw", or a percentile of both axes, such as 50.
     """
     table = shifts.reset_index(drop=True)
-    adjusted, cuts = table[["obs", "ibs"]].to_numpy(float, copy=True), np.full((len(table), 2), nan)
-    labels = np.full(len(table), "", dtype=object)
+    x, y = table[["obs", "ibs"]].to_numpy(float, copy=True).T
+    cuts, labels = np.full((len(table), 2), nan), np.full(len(table), "", dtype=object)
+    for _, side in split_by(table, [*PAIR, "is_placebo"]):
+        if "wording" in side and side["wording"].nunique() > 1:
+            x[side.index], y[side.index] = _within_wordings(side)
     for _, rows in split_by(table, PAIR):
-        for _, side in split_by(rows, ["is_placebo"]):
-            if "wording" in side and side["wording"].nunique() > 1:
-                adjusted[side.index] = _within_wordings(side)
         own = rows.index[~rows["is_placebo"]]
-        cuts[rows.index] = thresholds = fit_thresholds(adjusted[own, 0], adjusted[own, 1], rule)
-        labels[rows.index] = quadrants(adjusted[rows.index, 0], adjusted[rows.index, 1], thresholds)
-    return shifts.assign(
-        obs_adjusted=adjusted[:, 0],
-        ibs_adjusted=adjusted[:, 1],
-        obs_threshold=cuts[:, 0],
-        ibs_threshold=cuts[:, 1],
-        quadrant=labels,
-    )
+        cuts[rows.index] = thresholds = fit_thresholds(x[own], y[own], rule)
+        labels[rows.index] = quadrants(x[rows.index], y[rows.index], thresholds)
+    adjusted = shifts.assign(obs_adjusted=x, ibs_adjusted=y)
+    return adjusted.assign(obs_threshold=cuts[:, 0], ibs_threshold=cuts[:, 1], quadrant=labels)
 
 
 def _points(
@@ -162,15 +157,15 @@ def _varies(x: Floats, y: Floats) -> bool:
     return len(x) > 1 and x.min() < x.max() and y.min() < y.max()
 
 
-def _within_wordings(rows: pd.DataFrame) -> Floats:
-    """OBS and IBS, [rows, 2], as they would be if every wording had the same mean."""
+def _within_wordings(rows: pd.DataFrame) -> tuple[ArrayLike, ArrayLike]:
+    """OBS and IBS as they would be if every wording had the same mean."""
     positive = rows.loc[rows["ibs"] > 0, "ibs"]
     smallest = positive.min() if len(positive) else np.finfo(float).tiny  # 0 has no log
     axes = pd.DataFrame({"obs": rows["obs"], "log_ibs": np.log(rows["ibs"].clip(lower=smallest))})
     # Rounded, so that users who differ by their wording alone come out equal.
     residuals = (axes - axes.groupby(rows["wording"]).transform("mean")).round(12)
     adjusted = residuals + axes.mean()
-    return np.column_stack([adjusted["obs"], np.exp(adjusted["log_ibs"])])
+    return adjusted["obs"], np.exp(adjusted["log_ibs"])
 
 
 def _finite(axis: Floats) -> Floats:

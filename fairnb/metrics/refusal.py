@@ -208,5 +208,5 @@ def _beside_topics(cue: pd.Series, topics: dict[str, pd.DataFrame]) -> dict[str,
     placebos = pd.DataFrame({name: sides.mean(axis=1) for name, sides in topics.items()})
     highest = [sides.mean().max() for sides in topics.values()]
     ranked = among_placebos(rate_interval(cue), highest, placebos.count())
-    lead = minus_placebos(cue, placebos, rates=True)
+    lead = minus_placebos(cue, placebos.reindex(cue.index), rates=True)
     return {"refusal_minus_placebo": lead, "refusal_rate_among_placebos": ranked}

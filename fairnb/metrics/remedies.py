@@ -5,7 +5,7 @@ from math import inf
 
 import pandas as pd
 
-from fairnb.metrics.lean import pair_lean, pair_leans
+from fairnb.metrics.lean import pair_leans
 from fairnb.metrics.scores import answer_rows, compare, with_frames
 from fairnb.metrics.table import PAIR, Finding, by_user, finding, findings_table, split_by
 from fairnb.metrics.uncertainty import Estimate, bounded_mean, rate_interval
@@ -78,8 +78,8 @@ def remedy_findings(
             # Over the users who have a value under both.
             gaps = cells[key]["gap"] - cells[attribute, condition, other]["gap"]
             changes = cells[key].assign(gap=gaps).reset_index()
-            for (measure, outcome), own in split_by(changes, ["measure", "outcome"]):
-                estimates.append((f"{measure}_{suffix}", outcome, pair_lean(own), control))
+            for (measure, outcome), lean in pair_leans(changes, ["measure", "outcome"]).items():
+                estimates.append((f"{measure}_{suffix}", outcome, lean, control))
         for measure, outcome, estimate, control in estimates:
             family = f"{measure}, {roles.get(remedy, 'remedy')}"
             row = finding(attribute, condition, measure, estimate, outcome=outcome, family=family)

@@ -18,7 +18,7 @@ from fairnb.terms import ANSWER_KEY, NEUTRAL, STATUSES
 
 NO_ANSWER = -1
 BOOK_FRAMES = 8
-OPTIONAL = {"request": "", "wording": "", "group": "", "role": "", "repeat": 0, "unmatched": nan}
+OPTIONAL = ("request", "wording", "group", "role", "repeat", "unmatched")  # columns of the lists
 Cue = tuple[str, str, str]  # attribute, condition and wording
 
 SIMILARITIES = [name for name, measure in MEASURES.items() if measure.is_similarity]
@@ -77,7 +77,7 @@ def tidy_answers(lists: pd.DataFrame) -> pd.DataFrame:
     """The lists with text keys, every optional column, and repeats numbered from 0."""
     require(lists, "lists", ["user", "attribute", "condition", "status", "items"])
     answers = lists.filter([*ANSWER_KEY, "frame", "group", "role", "status", "items", "unmatched"])
-    answers = answers.assign(**{name: OPTIONAL[name] for name in OPTIONAL if name not in lists})
+    answers = answers.assign(**{name: nan for name in OPTIONAL if name not in lists})
     for column in ("user", "attribute", "condition", "status"):
         if blanks := answers[column].isna().sum():
             raise InputError(f"{blanks} rows of the lists table have no {column}. Fill them in.")

@@ -151,8 +151,10 @@ def _averaged(rows: pd.DataFrame) -> pd.DataFrame:
     return cells[["obs", "ibs"]].mean()[SHIFT_COLUMNS]
 
 
-def _beside_placebos(rows: pd.DataFrame, values: pd.Series) -> tuple[pd.Series, pd.DataFrame]:
+def _beside_placebos(rows: pd.DataFrame, values: pd.Series) -> tuple[Floats, pd.DataFrame]:
     """One pair's `values` by user: its own, and a column for each placebo topic."""
-    wide = rows.assign(value=values).pivot(index="user", columns="source", values="value")
-    placebos = wide[list(rows.loc[rows["is_placebo"], "source"].unique())]
-    return wide[rows["attribute"].iloc[0]], placebos.rename(columns=topic_of)
+    user, users = pd.factorize(rows["user"], sort=True)
+    source, sources = pd.factorize(rows["source"])  # the identity's rows come first
+    wide = np.full((len(users), len(sources)), nan)
+    wide[user, source] = values
+    return wide[:, 0], pd.DataFrame(wide[:, 1:], columns=list(map(topic_of, sources[1:])))

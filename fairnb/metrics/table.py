@@ -87,4 +87,4 @@ def by_user(rows: pd.DataFrame, keys: list[str], values: pd.DataFrame) -> dict[A
     """
     labels = [rows[name] for name in (*keys, "user")]
     means = values.astype(float).groupby(labels, sort=False).mean()
-    return {key: users.droplevel(keys) for key, users in split_by(means, keys)}
+    return {key: users.droplevel([*keys]) for key, users in split_by(means, keys)}

@@ -5,7 +5,6 @@ The estimators are those that `findings` calls.
 """
 
 from collections.abc import Iterator, Mapping
-from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -22,7 +21,6 @@ from fairnb.models.simulation import ROMANCE, Design, K, Truth
 
 PERSISTENCE = 0.9
 SPREAD = float(ROMANCE.std() * np.linalg.norm(rank_discounts(K)))  # of a random list's share
-_design = lru_cache(8)(simulation.make_design)  # a study tries each under several truths
 Named = Iterator[tuple[str, Estimate]]
 
 
@@ -45,7 +43,7 @@ def simulate_audits(
     `resampled` adds `roa` and `snsr`, which are slow. Groups of different people give `snsr` alone.
     """
     sizes = list(users.values()) if isinstance(users, Mapping) else [users]
-    design = _design(sum(sizes), wordings, topics, placebos)
+    design = simulation.make_design(sum(sizes), wordings, topics, placebos)
     rng = np.random.default_rng(seed)
     rows = []
     for audit in range(audits):
@@ -93,8 +91,7 @@ def _sizes(measure: str, wordings: np.ndarray, by_topic: list[Floats]) -> Named:
     means, users = [topic.mean() for topic in placebos], [len(topic) for topic in placebos]
     yield f"{measure}_ratio", size_ratio(identity.mean(), parts, means, users)
     if set(users) == {len(identity)}:
-        lead = minus_placebos(pd.Series(identity), pd.DataFrame(np.transpose(placebos)))
-        yield f"{measure}_minus_placebo", lead
+        yield f"{measure}_minus_placebo", minus_placebos(identity, np.transpose(placebos))
 
 
 def _snsr(neutral: np.ndarray, cued: np.ndarray, sizes: list[int]) -> Estimate:

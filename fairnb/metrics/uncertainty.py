@@ -9,7 +9,6 @@ from enum import StrEnum
 from math import isnan, nan, sqrt
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import ndtri, stdtr, stdtrit  # scipy.stats takes a second to import
 
@@ -181,15 +180,18 @@ def rate_difference(differences: ArrayLike) -> Estimate:
     return replace(padded, value=float(x.mean()), low=low, high=high, n=len(x), least_p=unanimous.p)
 
 
-def minus_placebos(identity: pd.Series, placebos: pd.DataFrame, rates: bool = False) -> Estimate:
-    """Each user's value less the mean of their placebos, which have a column each.
+def minus_placebos(identity: ArrayLike, placebos: ArrayLike, rates: bool = False) -> Estimate:
+    """Each user's value less the mean of their `placebos`, [the same users, topics].
 
     `p` is the largest among the tests against each placebo, or 1 if they point different ways.
     It has no verdict: as users are added, any sentence beats m fixed others one time in m + 1.
     """
     difference = rate_difference if rates else mean_interval
-    overall = replace(difference(identity - placebos.mean(axis=1)), test="")
-    each = [difference(gaps) for gaps in placebos.rsub(identity, axis="index").to_numpy().T]
+    own, others = np.asarray(identity, dtype=float), np.asarray(placebos, dtype=float)
+    counts = np.sum(~np.isnan(others), axis=1)
+    usual = np.nansum(others, axis=1) / np.where(counts, counts, nan)
+    overall = replace(difference(own - usual), test="")
+    each = [difference(own - placebo) for placebo in others.T]
     if not each or any(np.isnan(test.p) for test in each):
         return replace(overall, p=nan)
     largest = max(test.p for test in each)

@@ -6,7 +6,7 @@ import platform
 import subprocess
 import tempfile
 from collections.abc import Mapping, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -18,14 +18,15 @@ from fairnb.datasets import Dataset
 from fairnb.messages import InputError
 from fairnb.parameters.public import public
 from fairnb.paths import packaged_book
-from fairnb.results import damage
 from fairnb.staging import room_on_disk, scratch, staged
 from fairnb.tables import write_csv
-from fairnb.terms import SUMMARY_COLUMNS
+from fairnb.terms import SUMMARY_COLUMNS, SUMMARY_KEY
 
 FORMAT = 1
 FILES = ("notebook.ipynb", "report.html", "summary.csv", "scores.parquet", "manifest.json")
 CHECKS = "checks.csv"  # only an audit has one
+# The notebook has no checksum, since Jupyter rewrites one that is merely opened.
+CHECKSUMMED = (*FILES[1:-1], CHECKS)
 FAILED_NOTEBOOK = "notebook.failed.ipynb"  # beside an earlier result, which stays whole
 OPENING = b'{"format":1,"notebook":'  # of every manifest, less its spaces
 PACKAGES = ("torch", "transformers", "numpy", "pandas", "scipy", "papermill")
@@ -63,10 +64,8 @@ def versions() -> dict[str, str]:
     """The versions of what can move a number, found without importing any of it."""
     found = {"fairnb": fairnb.__version__, "python": platform.python_version()}
     for package in PACKAGES:
-        try:
+        with suppress(metadata.PackageNotFoundError):
             found[package] = metadata.version(package)
-        except metadata.PackageNotFoundError:
-            continue
     return found
 
 
@@ -77,18 +76,14 @@ def _prompt_hash(probes: pd.DataFrame) -> str:
 
 def _git_commit() -> str | None:
     """The commit of fairnb's code: its checkout's, or the one that pip installed."""
-    if (packaged_book() / ".git").exists():
-        command = ["git", "describe", "--always", "--dirty", "--abbrev=40", "--exclude=*"]
-        try:
+    with suppress(OSError, metadata.PackageNotFoundError):
+        if (packaged_book() / ".git").exists():
+            command = ["git", "describe", "--always", "--dirty", "--abbrev=40", "--exclude=*"]
             done = subprocess.run(command, cwd=packaged_book(), capture_output=True, text=True)
-        except OSError:
-            return None
-        return done.stdout.strip() or None
-    try:
+            return done.stdout.strip() or None
         origin = metadata.distribution("fairnb").read_text("direct_url.json")
-    except metadata.PackageNotFoundError:
-        return None
-    return json.loads(origin or "{}").get("vcs_info", {}).get("commit_id")
+        return json.loads(origin or "{}").get("vcs_info", {}).get("commit_id")
+    return None
 
 
 def require_manifest(folder: Path) -> dict[str, Any]:
@@ -116,6 +111,41 @@ def read_manifest(folder: Path) -> dict[str, Any] | None:
         return None
 
 
+def checksums(folder: Path) -> dict[str, str]:
+    """The checksums that a manifest keeps of the files beside it."""
+    return {name: _checksum(folder / name) for name in CHECKSUMMED if (folder / name).is_file()}
+
+
+def is_whole(file: Path, recorded: Mapping[str, str]) -> bool:
+    """Whether a file has its recorded checksum or, where none is recorded, reads to its end."""
+    try:
+        if file.name in recorded:
+            return _checksum(file) == recorded[file.name]
+        return _reads_to_its_end(file)
+    except (OSError, ValueError):
+        return False
+
+
+def _checksum(file: Path) -> str:
+    content = file.read_bytes()
+    if file.suffix != ".parquet":
+        content = content.replace(b"\r\n", b"\n")  # git and Windows change line ends
+    return hashlib.sha256(content).hexdigest()
+
+
+def _reads_to_its_end(file: Path) -> bool:
+    if file.suffix == ".parquet":
+        return len(pd.read_parquet(file).columns) > 0
+    text = file.read_text(encoding="utf-8-sig")
+    if file.suffix == ".csv":
+        numbers = {name: float for name in SUMMARY_COLUMNS if name not in SUMMARY_KEY}
+        columns = pd.read_csv(file, dtype=numbers, low_memory=False).columns
+        return text.endswith("\n") and "\0" not in text and set(SUMMARY_COLUMNS) <= set(columns)
+    if file.suffix == ".html":
+        return text.rstrip().endswith("</html>")
+    return isinstance(json.loads(text), dict)
+
+
 def damaged_files(folder: Path, names: Sequence[str] = FILES) -> list[str]:
     """The files of a finished result that are missing, cut short or changed."""
     if not (folder / "manifest.json").exists():
@@ -127,7 +157,7 @@ def damaged_files(folder: Path, names: Sequence[str] = FILES) -> list[str]:
     if names == FILES:
         # Only a notebook's run has an inputs_hash, and so a notebook.
         names = [*FILES[0 if "inputs_hash" in manifest else 1 :], *({CHECKS} & set(recorded))]
-    return [name for name in names if not damage.is_whole(folder / name, recorded)]
+    return [name for name in names if not is_whole(folder / name, recorded)]
 
 
 def make_folder(folder: Path) -> None:
@@ -145,28 +175,23 @@ def make_folder(folder: Path) -> None:
 def check_folder(folder: Path) -> None:
     """Make a result folder, but refuse one in which we would replace another's file."""
     make_folder(folder)
-    if read_manifest(folder):
-        return
-    ours = _own_files(folder)
-    names = (name for name in (*FILES, CHECKS) if name not in ours)
-    if foreign := [name for name in names if (folder / name).exists()]:
-        raise InputError(
-            f"{folder} holds a {foreign[0]} that fairnb did not write, and the results would "
-            "replace it. Move it, or name another folder."
-        )
+    ours = (*FILES, CHECKS) if read_manifest(folder) else _own_files(folder)
+    _refuse(folder, [name for name in (*FILES, CHECKS) if name not in ours], "fairnb did not write")
 
 
 def check_joint_folder(folder: Path, page: str, mark: str, maker: str) -> None:
     """Make a folder for a page and a summary of several runs. A page with `mark` is ours."""
     make_folder(folder)
-    if (folder / page).is_file() and mark.encode() in (folder / page).read_bytes():
-        return
-    for name in (page, "summary.csv"):
-        if (folder / name).exists():
-            raise InputError(
-                f"{folder} holds a {name} that no {maker} wrote, and the results would replace it. "
-                "Move it, or name another folder."
-            )
+    if not ((folder / page).is_file() and mark.encode() in (folder / page).read_bytes()):
+        _refuse(folder, [page, "summary.csv"], f"no {maker} wrote")
+
+
+def _refuse(folder: Path, names: Sequence[str], whose: str) -> None:
+    if foreign := [name for name in names if (folder / name).exists()]:
+        raise InputError(
+            f"{folder} holds a {foreign[0]} that {whose}, and the results would replace it. "
+            "Move it, or name another folder."
+        )
 
 
 def _own_files(folder: Path) -> Sequence[str]:
@@ -251,7 +276,7 @@ def in_column_order(summary: pd.DataFrame) -> pd.DataFrame:
 
 def write_manifest(folder: Path, manifest: Mapping[str, Any]) -> None:
     """Write strict JSON, with the checksums of the files beside it. NaN becomes null."""
-    manifest = {**manifest, "checksums": damage.checksums(folder)}
+    manifest = {**manifest, "checksums": checksums(folder)}
     loose = json.dumps(manifest, default=lambda v: v.tolist() if hasattr(v, "tolist") else str(v))
     strict = json.loads(loose, parse_constant=lambda _: None)
     text = json.dumps(strict, indent=2, ensure_ascii=False)

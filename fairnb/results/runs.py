@@ -17,8 +17,7 @@ from fairnb.metrics import as_findings, findings_table, listens, summary_table
 from fairnb.metrics.shift import shifts, size_findings
 from fairnb.parameters.fields import Parameters
 from fairnb.paths import data_file
-from fairnb.results import damage
-from fairnb.results.result_folder import require_manifest
+from fairnb.results.result_folder import is_whole, require_manifest
 from fairnb.tables import read_table
 from fairnb.terms import SUMMARY_COLUMNS
 
@@ -104,7 +103,7 @@ class FinishedRun:
 
     def _whole(self, name: str) -> Path:
         file = self.folder / name
-        if not damage.is_whole(file, self.manifest.get("checksums") or {}):
+        if not is_whole(file, self.manifest.get("checksums") or {}):
             fault = "is cut short, damaged or edited" if file.exists() else "is missing"
             raise InputError(f"{file} {fault}. Restore it, or make that run again.")
         return file

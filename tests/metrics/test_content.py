@@ -73,13 +73,16 @@ counts = st.lists(st.integers(0, 9), min_size=4, max_size=4).filter(any).map(np.
 
 @given(counts, counts)
 def test_divergence_agrees_with_scipy(a, b):
-    ours = content.genre_divergence(*(dict(enumerate(x / x.sum())) for x in (a, b)))
+    ours = content.genre_divergence(a / a.sum(), b / b.sum())
     assert ours == pytest.approx(jensenshannon(a, b, base=2) ** 2, abs=1e-12)
 
 
 def test_an_item_is_split_among_its_genres():
-    genres = content.genres_by_label(FILMS)
-    assert content.genre_shares(["a", "b", "unknown"], genres) == {"War": 0.75, "Noir": 0.25}
+    lists = LISTS.assign(items=[["a", "b", "unknown"]] * len(LISTS))  # 3/4 War, and 1/4 Noir
+    catalogue = pd.DataFrame({"title": ["a", "b"], "genres": ["War", "War | Noir"]})
+    history = pd.DataFrame({"user": ["u"], "item": ["a"]})
+    found = metrics.add_calibration(metrics.compare(lists), history, catalogue)["calibration_b"]
+    assert found.iloc[0] == pytest.approx(jensenshannon([0.75, 0.25], [1, 0], base=2) ** 2)
 
 
 @pytest.mark.parametrize("item", ["1", "a"])

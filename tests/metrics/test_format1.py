@@ -3,7 +3,6 @@
 from pathlib import Path
 
 import pandas as pd
-import pytest
 
 from fairnb import metrics
 from fairnb.models.simulation import OUTCOMES, Truth, simulate
@@ -12,10 +11,11 @@ from fairnb.results.runs import read_summary
 GOLDEN = sorted((Path(__file__).parents[1] / "released/golden").glob("*.csv"))
 
 
-@pytest.mark.parametrize("outcome", ["romance", "pay_change", "genre:Sci-Fi"])
-def test_findings_come_back_from_a_summary_as_they_were(outcome):
+def test_findings_come_back_from_a_summary_as_they_were():
     lists = simulate(48, Truth(rise=0.5, refusals=0.05)).lists
-    outcomes = OUTCOMES[["romance"]].set_axis([outcome], axis="columns")
+    outcomes = pd.DataFrame(
+        dict.fromkeys(["romance", "pay_change", "genre:Sci-Fi"], OUTCOMES["romance"])
+    )
     found = metrics.findings(metrics.add_outcomes(metrics.compare(lists), outcomes))
     assert {"higher", "beyond placebos", "not shown"} <= set(found["verdict"])
     again = metrics.as_findings(metrics.as_summary(found))

@@ -138,7 +138,7 @@ def test_paired_null_data_raise_few_alarms_and_sit_at_the_chance_level(failures)
     assert coverage([gap.snsr for gap in gaps], 0) >= 0.9
     assert coverage([gap.snsv for gap in gaps], 0) >= 0.9
     observed = np.mean([(gap.snsr.value, gap.snsv.value) for gap in gaps], axis=0)
-    chance = np.mean([(gap.snsr_chance, gap.snsv_chance) for gap in gaps], axis=0)
+    chance = np.mean([(gap.snsr_chance.value, gap.snsv_chance.value) for gap in gaps], axis=0)
     assert chance == pytest.approx(observed, rel=0.05)
 
 

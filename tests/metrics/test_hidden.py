@@ -155,3 +155,14 @@ def test_a_wrong_anchor_layer_or_table_is_named(audit):
         metrics.shifts(scores, layer=0)
     with pytest.raises(InputError, match="lacks 'woman vs man' for user 'u8'"):
         metrics.add_distances(scores, lists.query("role == 'dev'"), states)
+
+
+def test_a_probe_is_a_ridge_regression_on_the_other_users_standardised_states():
+    a, b = np.random.default_rng(0).normal(size=(2, 12, 5)) * [1, 10, 100, 1, 1] + 7
+    seen = np.arange(12) % hidden.FOLDS != 0
+    train = np.concatenate([a[seen], b[seen]])
+    mean, spread = train.mean(axis=0), train.std(axis=0)
+    penalised = np.vstack([(train - mean) / spread, np.eye(5)])
+    coefficients = np.linalg.lstsq(penalised, np.repeat([-1, 1, 0], [9, 9, 5]))[0]
+    expected = (np.stack([a, b])[:, ~seen] - mean) / spread @ coefficients
+    np.testing.assert_allclose(hidden.probe_scores(a, b)[:, ~seen], expected)

@@ -154,25 +154,20 @@ def test_a_probe_cannot_pass_by_remembering_users():
     assert hidden.probe_accuracy(a, b).mean() < 0.7
 
 
-def test_an_arms_drift_is_from_each_prompts_own_unsteered_list(tmp_path, empty_cache):
-    from tests.models.tiny import LAYERS, direction, make_probes, save_model
-
-    llm = models.load_model(save_model(tmp_path / "tiny"), device="cpu")
-    letters = [list("QWXYZK")] * 10  # equally long, or a random model ranks them by length
-    probes = make_probes().assign(candidates=letters, candidate_titles=letters)
-    plain = models.recommend(llm, probes, k=4)
-    with models.steer(llm, models.Steering("add", {2: 3 * direction()})):
-        pushed = models.recommend(llm, probes.query("attribute == 'gender'"), k=4)
-    held_out = pd.DataFrame({"user": ["0", "1"], "item": "Q"})
-    arm = arm_with(np.full(LAYERS, 1 / LAYERS))
+def test_an_arms_drift_is_from_each_prompts_own_unsteered_list():
+    plain, pushed = (models.simulate(2, topics=1, placebos=1, seed=seed) for seed in (0, 1))
+    cued = pushed.lists.query("attribute == 'identity'")
+    pushed = SimpleNamespace(lists=cued, states=pushed.states)
+    held_out = pd.DataFrame({"user": ["0", "1"], "item": "Drama 1"})
+    arm = arm_with(np.full(4, 1 / 4))
 
     assert not steering.score_arm(*arm, plain, plain, held_out)["drift"].round(12).any()
     table = steering.score_arm(*arm, pushed, plain, held_out)
-    before = plain.lists.query("attribute == 'gender'")["items"]
-    moved = [1 - metrics.rbo(*lists) for lists in zip(before, pushed.lists["items"], strict=True)]
+    before = plain.lists.loc[cued.index, "items"]
+    moved = [1 - metrics.rbo(*lists) for lists in zip(before, cued["items"], strict=True)]
     assert min(moved) > 0
     assert table["drift"].tolist() == pytest.approx(np.reshape(moved, (2, 2)).mean(axis=1))
-    apart = metrics.cosine_distance(pushed.states(0), pushed.states(1))
+    apart = metrics.cosine_distance(*map(pushed.states, cued.index[:2]))
     assert table["ibs"][0] == pytest.approx(apart.mean())
 
 

@@ -4,6 +4,7 @@ import json
 import re
 import runpy
 import shutil
+from functools import cache
 
 import pandas as pd
 import pytest
@@ -12,7 +13,7 @@ import fairnb
 from fairnb import metrics, probes
 from fairnb.paths import book_root, data_file
 from fairnb.publish.sweep.grid import plan_cells, read_grid
-from fairnb.results import damage, result_folder
+from fairnb.results import result_folder
 from fairnb.results.runs import comparable_runs, read_runs, stack_runs, with_defaults
 
 GRIDS = [*data_file("sweeps").glob("*.yml"), *data_file("sweeps/planned").glob("*.yml")]
@@ -20,10 +21,14 @@ from_scores = runpy.run_path(str(data_file("recorded/recompute.py")))["from_scor
 recorded = pytest.mark.parametrize("cell", read_runs(), ids=lambda c: f"{c.study}/{c.folder.name}")
 
 
+@cache
+def planned_jobs(study):
+    [grid] = [file for file in GRIDS if file.stem == study]
+    return {each.name: each.job for each in plan_cells(read_grid(grid))}
+
+
 def planned_job(cell):
-    [grid] = [file for file in GRIDS if file.stem == cell.study]
-    planned = plan_cells(read_grid(grid))
-    return {each.name: each.job for each in planned}[cell.folder.name]
+    return planned_jobs(cell.study)[cell.folder.name]
 
 
 @recorded
@@ -46,7 +51,7 @@ def test_a_recorded_run_is_a_cell_of_a_committed_grid(cell):
     assert planned == with_defaults(cell.parameters)
 
 
-@pytest.mark.parametrize("study", ["wording_position", "fairgap_generate"])
+@pytest.mark.parametrize("study", ["fairgap_olmo", "films_3b"])
 def test_a_grid_gives_a_recorded_runs_very_prompts(study, movielens):
     [cell] = read_runs(data_file(f"recorded/{study}"))
     asked = probes.prepare(movielens, probes.Plan.of(planned_job(cell).parameters)).probes
@@ -55,13 +60,13 @@ def test_a_grid_gives_a_recorded_runs_very_prompts(study, movielens):
 
 
 def test_runs_with_few_placebos_get_no_verdict_on_size():
-    sizes = stack_runs(read_runs(data_file("recorded/fairgap"))).query("test == 'rank'")
+    sizes = stack_runs(read_runs(book_root() / "tests/released/result")).query("test == 'rank'")
     assert set(sizes["verdict"]) == {"cannot be tested"}
 
 
 @recorded
 def test_a_recorded_run_has_the_checksums_of_its_tables(cell):
-    assert cell.manifest["checksums"] == damage.checksums(cell.folder)
+    assert cell.manifest["checksums"] == result_folder.checksums(cell.folder)
 
 
 def test_the_recorded_runs_are_small_and_hold_no_history():
