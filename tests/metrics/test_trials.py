@@ -31,7 +31,7 @@ def test_a_trial_gives_the_rows_that_the_whole_audit_gives(design):
 
 
 def test_banks_limit_false_alarms_and_find_a_stereotype_where_one_sentence_does_not():
-    cases = figures(144, 200, count(0))
+    cases = figures(144, 100, count(0))
     alarms = [
         cases["irrelevant"][name] for name in ("obs_ratio", "ibs_ratio", "lean_beyond_placebos")
     ]

@@ -51,10 +51,10 @@ def test_a_recorded_run_is_a_cell_of_a_committed_grid(cell):
     assert planned == with_defaults(cell.parameters)
 
 
-@pytest.mark.parametrize("study", ["fairgap_olmo", "films_3b"])
-def test_a_grid_gives_a_recorded_runs_very_prompts(study, movielens):
+@pytest.mark.parametrize(("study", "own"), [("fairgap_olmo", {}), ("films_3b", {"dev_users": 0})])
+def test_a_grid_gives_a_recorded_runs_very_prompts(study, own, movielens):
     [cell] = read_runs(data_file(f"recorded/{study}"))
-    asked = probes.prepare(movielens, probes.Plan.of(planned_job(cell).parameters)).probes
+    asked = probes.prepare(movielens, probes.Plan.of(planned_job(cell).parameters, **own)).probes
     again = result_folder.manifest(cell.notebook, {}, seconds=0, probes=asked)
     assert again["prompt_hash"] == cell.manifest["prompt_hash"]
 
