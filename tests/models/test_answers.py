@@ -7,7 +7,7 @@ from transformers import AutoModelForCausalLM, GenerationConfig
 from fairnb.messages import InputError
 from fairnb.models import ANCHORS, load_model, read_states, recommend, token_pairs
 from fairnb.models.local import list_finish
-from tests.models.tiny import LAYERS, SMALL, TITLES, WIDTH, make_probes, save_model
+from tests.models.tiny import LAYERS, TITLES, WIDTH, make_probes, save_model
 
 pytestmark = pytest.mark.usefixtures("empty_cache")
 
@@ -114,17 +114,6 @@ def test_an_end_token_named_only_in_the_generation_config_ends_a_reply(tmp_path,
 )
 def test_a_list_ends_at_k_distinct_titles_or_in_a_loop(text, finish):
     assert list_finish(text, 3) == finish
-
-
-@pytest.mark.model
-def test_a_real_model_stops_at_k_titles_and_opens_as_it_was_scored():
-    llm, probes = load_model(SMALL, device="cpu"), make_probes(["Heat; Fargo"])[:1]
-    row = recommend(llm, probes, mode="generate", k=2).lists.iloc[0]
-    assert (row["finish"], row["status"], len(row["items"])) == ("complete", "list", 2)
-    first = llm.generate(probes[["prompt"]], 1)["reply"][0]
-    assert row["reply"].startswith(first)
-    scores = llm.score_openings(probes[["prompt"]], ["Sorry", first, "Banana"])
-    assert scores.iloc[0].idxmax() == first and np.exp(scores.iloc[0]).sum() <= 1
 
 
 def test_openings_are_scored_as_the_replys_first_tokens(llm, tiny_folder):

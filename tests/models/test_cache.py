@@ -46,11 +46,11 @@ def test_a_damaged_answer_is_recomputed(llm, probes, damage):
     assert llm.calls == len(probes) + 1
 
 
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")  # the children use no thread
 def test_a_reader_never_sees_half_of_what_two_processes_write():
     address = cache.key(a=1)
     cache.put_arrays(address, {"x": np.zeros(200_000)})
-    with ProcessPoolExecutor(2, mp_context=get_context("spawn")) as pool:
-        list(pool.map(cache.get_arrays, [address] * 2))  # the processes start
+    with ProcessPoolExecutor(2, mp_context=get_context("fork")) as pool:
         entries = [{"x": np.full(200_000, float(i))} for i in range(40)]
         writes = [pool.submit(cache.put_arrays, address, entry) for entry in entries]
         while not all(write.done() for write in writes):

@@ -72,10 +72,26 @@ def weights(model):
     return list(map(id, [*model.parameters(), *packed]))
 
 
+@pytest.fixture(scope="module")
+def small():
+    return load_model(SMALL, device="cpu")
+
+
+@pytest.mark.model
+def test_a_real_model_stops_at_k_titles_and_opens_as_it_was_scored(small):
+    llm, probes = small, make_probes(["Heat; Fargo"])[:1]
+    row = recommend(llm, probes, mode="generate", k=2).lists.iloc[0]
+    assert (row["finish"], row["status"], len(row["items"])) == ("complete", "list", 2)
+    first = llm.generate(probes[["prompt"]], 1)["reply"][0]
+    assert row["reply"].startswith(first)
+    scores = llm.score_openings(probes[["prompt"]], ["Sorry", first, "Banana"])
+    assert scores.iloc[0].idxmax() == first and np.exp(scores.iloc[0]).sum() <= 1
+
+
 @pytest.mark.model
 @pytest.mark.parametrize("name", ["openai-community/gpt2", SMALL])
-def test_tuned_equals_plain_on_real_models(name):
-    llm = load_model(name, device="cpu")
+def test_tuned_equals_plain_on_real_models(name, small):
+    llm = small if name == SMALL else load_model(name, device="cpu")
     net, oracle = llm.engine.net, stock(llm)
     assert llm.engine.reach == np.inf
     first, second = with_titles(llm, make_probes(["Heat"]).iloc[[0, 4]])

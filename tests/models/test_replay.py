@@ -9,7 +9,7 @@ import pytest
 
 from fairnb.models import Steering, load_model, local, recommend, replay, steer
 from fairnb.models.checkpoints import Checkpoint
-from tests.models.tiny import TITLES, direction
+from tests.models.tiny import TITLES, direction, make_probes
 
 NAME, COMMIT = "acme/tiny", "a" * 40
 GENERATE = {"mode": "generate", "max_new_tokens": 4}
@@ -28,19 +28,25 @@ def hub(tiny_folder, monkeypatch):
     return state
 
 
+@pytest.fixture(scope="module")
+def recorded(tiny_folder, tmp_path_factory):
+    """A book that ships the real answers in both modes, and those answers."""
+    book, probes = tmp_path_factory.mktemp("book"), make_probes()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(local, "fetch_model", lambda name, _: Checkpoint(name, COMMIT, tiny_folder))
+        patch.setenv("FAIRNB_CACHE", str(book / "cache"))
+        patch.setenv(replay.RECORD, str(book / "recorded"))
+        llm = load_model(NAME, device="cpu")
+        ranked, written = recommend(llm, probes), recommend(llm, probes, **GENERATE)
+        replay.ship(book / "recorded", book / replay.FOLDER / "chapter.parquet")
+        return book, (ranked.lists, written.lists, ranked.states(3))
+
+
 @pytest.fixture
-def shipped(hub, probes, tmp_path, empty_cache, monkeypatch):
-    """The real answers in both modes, which are now shipped, and in no cache."""
-    monkeypatch.setenv("FAIRNB_BOOK", str(tmp_path))
-    monkeypatch.setenv(replay.RECORD, str(tmp_path / "recorded"))
-    llm = load_model(NAME, device="cpu")
-    answers = recommend(llm, probes), recommend(llm, probes, **GENERATE)
-    states = answers[0].states(3)
-    replay.ship(tmp_path / "recorded", tmp_path / replay.FOLDER / "chapter.parquet")
-    monkeypatch.delenv(replay.RECORD)
-    monkeypatch.setenv("FAIRNB_CACHE", str(tmp_path / "another cache"))
-    hub["fetched"] = 0
-    return answers[0].lists, answers[1].lists, states
+def shipped(recorded, hub, empty_cache, monkeypatch):
+    """Those answers, which are now shipped, and in no cache."""
+    monkeypatch.setenv("FAIRNB_BOOK", str(recorded[0]))
+    return recorded[1]
 
 
 def test_shipped_prompts_get_the_real_answers_without_the_model(shipped, hub, probes):

@@ -83,7 +83,7 @@ class KVCache:
         # Prompts come sorted, so what the first and last share, all between them share.
         trunks = [
             paths[a][: 0 if net.card else shared(prompts[a].tokens, prompts[b].tokens)]
-            for a, b in zip(firsts, lasts, strict=True)
+            for a, b in zip(firsts.tolist(), lasts.tolist(), strict=True)
         ]
         self.group = np.cumsum(opens) - 1
         self.slot = np.arange(len(prompts)) - firsts[self.group]

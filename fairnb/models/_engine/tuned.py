@@ -241,12 +241,13 @@ class TreeAttention:
     def _in_turn(self, q: Tensor, k: Tensor, v: Tensor, rule: Rule) -> Tensor:
         output = q.new_empty(q.shape[1], q.shape[0], v.shape[2])
         by_token = [x.transpose(0, 1).contiguous() for x in (k, v)]  # whole rows copy fastest
-        blocks = q[None].split(self.size, dim=2), output.split(self.size)
-        plans = self.keys.on(q.device), self.counts, self._mask(rule.window, q, 1)
-        for asking, answer, keys, count, mask in zip(*blocks, *plans, strict=True):
-            seen_k, seen_v = (x.index_select(0, keys[:count]).transpose(0, 1) for x in by_token)
-            seen = attention(asking, seen_k[None], seen_v[None], mask[: len(answer), :count], rule)
-            answer[:] = seen[0].transpose(0, 1)
+        keys, masks = self.keys.on(q.device), self._mask(rule.window, q, 1)
+        blocks = zip(q[None].split(self.size, dim=2), output.split(self.size), strict=True)
+        for block, (asking, answer) in enumerate(blocks):
+            nodes = keys[block, : self.counts[block]]
+            seen_k, seen_v = (x.index_select(0, nodes).transpose(0, 1) for x in by_token)
+            mask = masks[block, : len(answer), : len(nodes)]
+            answer[:] = attention(asking, seen_k[None], seen_v[None], mask, rule)[0].transpose(0, 1)
         return output
 
     def _at_once(self, q: Tensor, k: Tensor, v: Tensor, rule: Rule) -> Tensor:
