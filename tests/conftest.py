@@ -31,17 +31,22 @@ def pytest_configure(config):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """One process builds the book while the other runs the rest. Then they share its pages."""
+    """One process builds the book while the other runs the rest. Then they share its pages.
+
+    A file's tests stay in one process, for their fixtures' sake. Only the pages are dealt one by
+    one, last of all, so that both processes end together.
+    """
+    after_the_build = {item.path for item in items if "build" in item.fixturenames}
 
     def stage(item):
-        return 0 if item.path.name == "test_build.py" else 1 + ("build" in item.fixturenames)
+        if item.path not in after_the_build:
+            return 1
+        return {"test_build.py": 0, "test_browser.py": 3}.get(item.path.name, 2)
 
     items.sort(key=stage)
-    for item in (item for item in items if not item.get_closest_marker("xdist_group")):
-        group = (
-            item.originalname if stage(item) == 2 else f"{item.path.parent.name}-{item.path.stem}"
-        )
-        item.add_marker(pytest.mark.xdist_group(group))
+    for item in items:
+        if stage(item) < 3 and not item.get_closest_marker("xdist_group"):
+            item.add_marker(pytest.mark.xdist_group(f"{item.path.parent.name}-{item.path.stem}"))
 
 
 @pytest.fixture(scope="session")

@@ -5,9 +5,18 @@ window.look = (function () {
   const all = (selector, within = document) => [...within.querySelectorAll(selector)];
   const visible = (e) => e.checkVisibility({ opacityProperty: true, visibilityProperty: true });
   const canvas = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
+  const printing = matchMedia("print");
+
+  const luminances = new Map(); // a page has few colours, and painting them is slow
 
   // Of layers of [colour, opacity] on white.
   function luminance(layers) {
+    const key = String(layers);
+    if (!luminances.has(key)) luminances.set(key, painted(layers));
+    return luminances.get(key);
+  }
+
+  function painted(layers) {
     for (const [colour, opacity] of [["white", 1], ...layers]) {
       canvas.fillStyle = colour;
       canvas.globalAlpha = opacity;
@@ -19,14 +28,20 @@ window.look = (function () {
     return 0.2126 * r + 0.7152 * g + 0.0722 * b + 0.05;
   }
 
-  function behind(element) {
-    if (!element || matchMedia("print").matches) return []; // a printer leaves backgrounds out
-    return [...behind(element.parentElement), [getComputedStyle(element).backgroundColor, 1]];
+  // The layers behind an element. `known` serves one look at the page, whose colours may change.
+  function behind(element, known) {
+    if (!element) return [];
+    if (!known.has(element)) {
+      const own = [getComputedStyle(element).backgroundColor, 1];
+      const below = behind(element.parentElement, known);
+      known.set(element, own[0] === "rgba(0, 0, 0, 0)" ? below : [...below, own]);
+    }
+    return known.get(element);
   }
 
   // WCAG's ratio.
-  function contrast(element, ink, opacity = 1) {
-    const ground = behind(element);
+  function contrast(element, known, ink, opacity = 1) {
+    const ground = printing.matches ? [] : behind(element, known); // paper has no backgrounds
     const ratio = luminance([...ground, [ink, opacity]]) / luminance(ground);
     return Math.max(ratio, 1 / ratio);
   }
@@ -48,14 +63,26 @@ window.look = (function () {
     };
   }
 
+  function sizeFaults(figure) {
+    const { room, drawn, marks, label } = sizes(figure);
+    const faults = {
+      "no marks": !marks,
+      "no description": [null, "", "Vega visualization"].includes(label),
+      // Wider than its column, a chart is scaled down, and its text with it.
+      [`${drawn} wide in a room of ${room}`]: !(0.5 * room < drawn && drawn < 1.15 * room),
+    };
+    return Object.keys(faults).filter((fault) => faults[fault]);
+  }
+
   // A chart's own text marks are left out, since they may stand on other marks.
   function faintText() {
     const speaks = (e) => [...e.childNodes].some((node) => node.nodeType === 3 && node.data.trim());
     const ink = (e) => getComputedStyle(e)[e instanceof SVGElement ? "fill" : "color"];
+    const known = new Map();
     return all("article *, .fairnb-report *")
       .filter((e) => speaks(e) && visible(e))
       .filter((e) => !e.closest(".role-mark, .headerlink, mjx-container, option"))
-      .filter((e) => contrast(e, ink(e)) < 4.5)
+      .filter((e) => contrast(e, known, ink(e)) < 4.5)
       .map((e) => e.textContent.slice(0, 40));
   }
 
@@ -66,11 +93,13 @@ window.look = (function () {
 
   // Grey dots and lines need 3 to 1, in their fill or their outline.
   function faintGreys(figure) {
+    const known = new Map();
     return all(".role-mark:is(.mark-symbol, .mark-line, .mark-rule) > *", figure)
       .filter((mark) => {
         const style = getComputedStyle(mark);
         const inks = ["fill", "stroke"].filter((part) => isGrey(style[part]));
-        const ratio = (part) => contrast(mark, style[part], style.opacity * style[`${part}Opacity`]);
+        const ratio = (part) =>
+          contrast(mark, known, style[part], style.opacity * style[`${part}Opacity`]);
         return inks.length && Math.max(...inks.map(ratio)) < 3;
       })
       .map((mark) => `faint: ${mark.getAttribute("aria-label")}`)
@@ -172,6 +201,13 @@ window.look = (function () {
     return faults;
   }
 
+  // The first marks of a chart that is taller than the window must stay below the header.
+  function bringIntoView(figure) {
+    const svg = figure.querySelector("svg");
+    svg.scrollIntoView({ behavior: "instant", block: "center" });
+    scrollBy({ behavior: "instant", top: Math.min(0, svg.getBoundingClientRect().top - 100) });
+  }
+
   function markCentres(figure) {
     return all(".role-mark", figure)
       .reverse()
@@ -179,6 +215,24 @@ window.look = (function () {
       .map((mark) => mark.getBoundingClientRect())
       .map((box) => [box.x + box.width / 2, box.y + box.height / 2])
       .filter(([, y]) => y > 60 && y < innerHeight);
+  }
+
+  // The events of a tap, sent from here: a real one costs the browser several frames.
+  function tooltipFaults(figure) {
+    if (!figure.querySelector("script").textContent.includes('"tooltip":')) return [];
+    bringIntoView(figure);
+    for (const [clientX, clientY] of markCentres(figure)) {
+      for (const kind of ["pointerdown", "pointermove", "mousemove", "click"]) {
+        const tap = new PointerEvent(kind, { bubbles: true, clientX, clientY, pointerType: "touch" });
+        document.elementFromPoint(clientX, clientY)?.dispatchEvent(tap);
+      }
+      const tip = document.querySelector("#vg-tooltip-element.visible");
+      if (!tip?.innerText.trim()) continue;
+      const { left, right } = tip.getBoundingClientRect();
+      tip.classList.remove("visible");
+      return left >= 0 && right <= innerWidth ? [] : ["a tooltip leaves the screen"];
+    }
+    return ["no tooltip"];
   }
 
   // What a chart shows, apart from its size: its labels in their order, and its marks' values.
@@ -197,8 +251,13 @@ window.look = (function () {
   }
 
   const chartFaults = (figure) =>
-    [labelFaults, faintGreys, greyOnTop, wordFaults].flatMap((check) => check(figure));
+    [sizeFaults, labelFaults, faintGreys, greyOnTop, wordFaults].flatMap((check) => check(figure));
   const pageFaults = () => [faintText, sidewaysFaults, colourFaults].flatMap((check) => check());
+  const ofEachChart = (check) =>
+    all(".fairnb-chart").flatMap((figure) =>
+      check(figure).map((fault) => `${figure.innerText.slice(0, 80)}: ${fault}`),
+    );
 
-  return { settled, sizes, markCentres, content, faintText, chartFaults, pageFaults };
+  const ofPages = { settled, faintText, pageFaults, ofEachChart };
+  return { ...ofPages, sizes, bringIntoView, markCentres, content, chartFaults, tooltipFaults };
 })();

@@ -1,17 +1,32 @@
 """What a reader does with a page or a report, and what must hold each time."""
 
 import contextlib
+import re
 from pathlib import Path
 
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 PHONE = 390
+DESK = 1280
 HEIGHT = 800
 TOOLTIP = "#vg-tooltip-element.visible"
+# A page of each kind, for the checks that depend on how a page is made more than on what it says.
+KINDS = [
+    "book/index",  # a headline
+    "notebooks/01_probes",  # prompts, columns and marks
+    "notebooks/04_quadrants",  # formulas, menus and sliders
+    "notebooks/11_benchmark",  # wide tables, and menus that depend on one another
+    "book/glossary",
+    "book/guide/gate",  # prose, code and tables
+    "book/guide/parameters",  # a directive's table
+    "book/guide/api",
+]
+REPORTS = {"04_quadrants": "lesson", "12_your_own_audit": "audit"}
 
 
 @contextlib.contextmanager
-def visit(chromium, address, allowed, width=1280, theme="light", folds_open=True):
+def visit(chromium, address, allowed, width=DESK, theme="light", folds_open=True):
     """The page, once drawn. Any error, or request outside `allowed`, fails the test."""
     faults = []
     viewport = {"width": width, "height": HEIGHT}
@@ -22,7 +37,7 @@ def visit(chromium, address, allowed, width=1280, theme="light", folds_open=True
         route.abort()
 
     page.add_init_script(path=Path(__file__).with_name("looking.js"))
-    page.route(lambda url: not url.startswith((allowed, "data:", "blob:")), refuse)
+    page.route(re.compile(f"^(?!{re.escape(allowed)}|data:|blob:)"), refuse)
     page.on("pageerror", lambda error: faults.append(str(error)))
     # Vega's warnings count too: they mean an empty scale, or a part of the spec dropped.
     page.on("console", lambda m: m.type in ("error", "warning") and faults.append(m.text))
@@ -43,6 +58,15 @@ def unfold(page):
     next_frames(page)
 
 
+def move_to_a_desk_by_day(page):
+    page.emulate_media(color_scheme="light")
+    page.set_viewport_size({"width": DESK, "height": HEIGHT})
+    page.wait_for_function("document.documentElement.dataset.theme == 'light'")
+    page.evaluate("Promise.allSettled(document.getAnimations().map(a => a.finished))")
+    next_frames(page)
+    settle(page)
+
+
 def next_frames(page):
     page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
 
@@ -60,20 +84,30 @@ def caption(figure):
 
 
 def assert_legible(page):
-    for figure in charts(page):
-        assert_chart_is_legible(figure)
+    assert page.evaluate("look.ofEachChart(look.chartFaults)") == []
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
     assert page.locator("[data-mjx-error]").count() == 0
     assert page.evaluate("look.pageFaults()") == []
 
 
 def assert_chart_is_legible(figure):
-    size = figure.evaluate("figure => look.sizes(figure)")
-    assert size["marks"] > 0, caption(figure)
-    assert size["label"] not in (None, "", "Vega visualization"), caption(figure)
-    # Wider than its column, a chart is scaled down, and its text with it.
-    assert 0.5 * size["room"] < size["drawn"] < 1.15 * size["room"], caption(figure)
     assert figure.evaluate("figure => look.chartFaults(figure)") == [], caption(figure)
+
+
+def serious_faults(page, content):
+    """What axe-core finds in our own `content`. The theme's frame around it is not ours."""
+    options = {
+        "resultTypes": ["violations"],
+        # assert_legible measures contrast itself, in both themes, in a small part of axe's time.
+        "rules": {"color-contrast": {"enabled": False}},
+        "preload": False,  # it would look for the theme's imported style sheets in the wrong folder
+    }
+    return [
+        f"{violation['id']}: {node['html'][:150]}"
+        for violation in Axe().run(page, content, options).response["violations"]
+        for node in violation["nodes"]
+        if node["impact"] in ("serious", "critical")
+    ]
 
 
 def assert_tooltips_show(page):
@@ -83,14 +117,7 @@ def assert_tooltips_show(page):
     for figure in charts(page):
         if '"tooltip":' not in figure.locator("script").text_content():
             continue
-        # The first marks of a chart that is taller than the window must stay below the header.
-        figure.locator("svg").evaluate(
-            """svg => {
-                svg.scrollIntoView({behavior: 'instant', block: 'center'});
-                const top = Math.min(0, svg.getBoundingClientRect().top - 100);
-                scrollBy({behavior: 'instant', top});
-            }"""
-        )
+        figure.evaluate("figure => look.bringIntoView(figure)")
         point(1, HEIGHT / 2)
         page.locator(TOOLTIP).wait_for(state="detached", timeout=10_000)
         for x, y in figure.evaluate("figure => look.markCentres(figure)"):
@@ -106,11 +133,20 @@ def assert_tooltips_show(page):
 
 def assert_controls_work(page):
     """Each changes its chart, which stays legible and keeps its rows in order."""
-    for figure in charts(page):
+    for figure in page.locator(".fairnb-chart:has(select, input)").all():
         for menu in figure.locator("select").all():
             assert _menu_changes_the_chart(page, figure, menu), caption(figure)
         for control in figure.locator("input").all():
             assert _input_changes_the_chart(page, figure, control), caption(figure)
+
+
+def assert_the_last_choices_are_legible(page):
+    for figure in page.locator(".fairnb-chart:has(select, input[type=range])").all():
+        for menu in figure.locator("select").all():
+            _choose(page, menu, _offered(menu)[-1])
+        for slider in figure.locator("input[type=range]").all():
+            slider.press("End")
+        assert_chart_is_legible(figure)
 
 
 def assert_back_restores_the_choices(page):
@@ -118,12 +154,7 @@ def assert_back_restores_the_choices(page):
     controls = page.locator(".fairnb-chart :is(select, input[type=range])").all()
     if not controls:
         return
-    for figure in charts(page):
-        for menu in figure.locator("select").all():
-            _choose(page, menu, _offered(menu)[-1])
-        for slider in figure.locator("input[type=range]").all():
-            slider.press("End")
-        assert_chart_is_legible(figure)
+    assert_the_last_choices_are_legible(page)
 
     def state():
         return [each.input_value() for each in controls], [_content(f) for f in charts(page)]

@@ -8,10 +8,11 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.book import reader
-from tests.book.reader import PHONE, visit
+from tests.book.reader import DESK, KINDS, PHONE, REPORTS, visit
 
 pytestmark = [pytest.mark.book, pytest.mark.model, pytest.mark.browser]
 AUDIT = "12_your_own_audit"
+CHART = r'(?s)<figure class="fairnb-chart">(.*?)<script.*?>(.*?)</script></figure>'
 
 
 def chart_count(build, chapter):
@@ -25,38 +26,13 @@ def chart_count(build, chapter):
     return count
 
 
-def test_a_served_page_draws_its_charts_with_working_tooltips_and_controls(
-    chromium, build, served, name
-):
-    with visit(chromium, f"{served}/{name}.html", served) as page:
-        if name.startswith("notebooks/"):
-            assert len(reader.charts(page)) == chart_count(build, name.removeprefix("notebooks/"))
-        reader.assert_legible(page)
-        reader.assert_tooltips_show(page)
-        reader.assert_back_restores_the_choices(page)
+def charts_in(html):
+    return [(caption, json.loads(spec)) for caption, spec in re.findall(CHART, html)]
 
 
-def test_a_report_is_one_file_that_works_offline_on_a_phone_in_the_dark(chromium, build, chapter):
-    report = (build / "results" / chapter / "report.html").as_uri()
-    with visit(chromium, report, report, width=PHONE, theme="dark") as page:
-        if chapter == AUDIT:  # its report is the audit's own
-            assert reader.charts(page)
-        else:
-            assert len(reader.charts(page)) == chart_count(build, chapter)
-        assert page.evaluate("getComputedStyle(document.body).colorScheme") == "dark"
-        reader.assert_legible(page)
-        reader.assert_tooltips_show(page)
-        reader.assert_back_restores_the_choices(page)
-        reader.assert_prints_legibly(page)
-
-
-def test_a_chapter_opens_with_its_question_its_answer_and_one_chart(chromium, served, chapter):
-    address = f"{served}/notebooks/{chapter}.html"
-    with visit(chromium, address, served, width=PHONE, folds_open=False) as page:
-        question = page.locator("article h1 + p")
-        assert question.inner_text().endswith("?")
-        if chapter == "playground":  # it has no finding
-            return
+def assert_opens_with_its_question_its_answer_and_one_chart(page, chapter):
+    assert page.locator("article h1 + p").inner_text().endswith("?")
+    if chapter != "playground":  # it has no finding
         answer = page.locator("article h1 + p + .cell")
         reader.assert_on_first_screen(answer.locator("p").first)
         assert answer.locator(".fairnb-chart").count() == 1
@@ -64,7 +40,91 @@ def test_a_chapter_opens_with_its_question_its_answer_and_one_chart(chromium, se
         assert not page.locator(".cell_input", has_text="fairnb.start(").first.is_visible()
 
 
-@pytest.mark.parametrize("width", [1280, PHONE])
+def test_a_page_from_disk_is_legible_and_usable_on_a_phone_in_the_dark_and_at_a_desk(
+    chromium, build, name
+):
+    site, chapter = (build / "html").as_uri(), name.partition("notebooks/")[2]
+    with visit(chromium, f"{site}/{name}.html", site, PHONE, "dark", folds_open=False) as page:
+        assert page.evaluate("document.documentElement.dataset.theme") == "dark"
+        if chapter:
+            assert_opens_with_its_question_its_answer_and_one_chart(page, chapter)
+            assert len(reader.charts(page)) == chart_count(build, chapter)
+        reader.unfold(page)
+        reader.assert_legible(page)
+        assert page.evaluate("look.ofEachChart(look.tooltipFaults)") == []
+        if name in KINDS:
+            assert reader.serious_faults(page, "article.bd-article") == []
+            reader.assert_tooltips_show(page)
+            reader.assert_prints_legibly(page)
+        reader.assert_controls_work(page)
+        reader.assert_a_phone_can_move_on(page)
+
+        reader.move_to_a_desk_by_day(page)
+        reader.assert_legible(page)
+        reader.assert_the_last_choices_are_legible(page)
+
+
+def test_a_served_chapter_follows_the_mouse_and_the_back_button(chromium, served):
+    with visit(chromium, f"{served}/notebooks/04_quadrants.html", served) as page:
+        reader.assert_legible(page)
+        reader.assert_tooltips_show(page)
+        reader.assert_back_restores_the_choices(page)
+
+
+@pytest.mark.parametrize("kind", REPORTS, ids=REPORTS.values())
+def test_a_report_is_one_file_that_works_offline_on_a_phone_in_the_dark(chromium, build, kind):
+    report = (build / "results" / kind / "report.html").as_uri()
+    with visit(chromium, report, report, width=PHONE, theme="dark") as page:
+        assert reader.charts(page)
+        assert page.evaluate("getComputedStyle(document.body).colorScheme") == "dark"
+        reader.assert_legible(page)
+        assert reader.serious_faults(page, "html") == []
+        reader.assert_tooltips_show(page)
+        reader.assert_back_restores_the_choices(page)
+        reader.assert_prints_legibly(page)
+
+
+def test_a_report_has_its_pages_charts_and_the_rest_of_it_is_legible(
+    chromium, build, chapter, tmp_path
+):
+    """The test of the chapter's page has drawn those very charts."""
+    files = f"results/{chapter}/report.html", f"html/notebooks/{chapter}.html"
+    report, on_site = ((build / file).read_text(encoding="utf-8") for file in files)
+    if chapter != AUDIT:  # its report is the audit's own
+        assert charts_in(report) == charts_in(on_site)
+        assert len(charts_in(report)) == chart_count(build, chapter)
+    (rest := tmp_path / "report.html").write_text(re.sub(CHART, "", report), encoding="utf-8")
+    with visit(chromium, rest.as_uri(), rest.as_uri(), width=PHONE, theme="dark") as page:
+        reader.assert_legible(page)
+
+
+def test_a_serious_fault_would_be_found(chromium):
+    page = chromium.new_page()
+    page.set_content("<main><select><option>Unlabelled</option></select></main>")
+    [fault] = reader.serious_faults(page, "main")
+    assert fault.startswith("select-name:")
+
+
+def test_faint_text_would_be_found_on_its_own_background_and_on_paper(chromium, tmp_path):
+    (file := tmp_path / "faint.html").write_text(
+        '<article style="background:#000"><p style="color:#333">Dim</p>'
+        '<p style="color:#fff">White</p></article>'
+    )
+    with visit(chromium, file.as_uri(), file.as_uri()) as page:
+        assert page.evaluate("look.faintText()") == ["Dim"]
+        page.emulate_media(media="print")
+        assert page.evaluate("look.faintText()") == ["White"]
+
+
+def test_a_request_to_another_place_would_be_found(chromium, served):
+    with (
+        pytest.raises(AssertionError, match="request for"),
+        visit(chromium, f"{served}/book/harms.html", f"{served}/book/", folds_open=False),
+    ):
+        pass
+
+
+@pytest.mark.parametrize("width", [DESK, PHONE])
 def test_the_front_page_opens_with_its_finding_and_two_lists_side_by_side(chromium, served, width):
     with visit(chromium, f"{served}/book/index.html", served, width) as page:
         reader.assert_on_first_screen(page.locator(".fairnb-headline p").first)

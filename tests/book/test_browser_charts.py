@@ -67,13 +67,20 @@ def test_back_restores_menus_and_sliders_after_a_link_within_the_page(phone):
     assert phone.locator("input[type=range]").input_value() == "200"
 
 
-def test_a_grey_mark_on_top_a_raw_label_and_twin_symbols_would_be_found(chromium, tmp_path):
+def test_a_grey_mark_on_top_a_raw_label_twin_symbols_and_no_tooltip_are_found(chromium, tmp_path):
     rows = pd.DataFrame({"name": ["gender", "random", "shuffled"], "row": "age_group"})
     colour = alt.Color("name:N", scale=charts.colours(rows["name"], ["random", "shuffled"]))
     dots = alt.Chart(rows).mark_circle(opacity=1).encode(y="row:N", color=colour)
+    dots = dots.encode(tooltip=alt.value(None))
     file = tmp_path / "faults.html"
     file.write_text(page.page(page.figure(dots.to_dict()), "Faults"), "utf-8")
     with reader.visit(chromium, file.as_uri(), file.as_uri()) as opened:
         faults = " ".join(reader.charts(opened)[0].evaluate("figure => look.chartFaults(figure)"))
-    for fault in ("on top", "unreadable: age_group", "the same symbol as another: shuffled"):
+        assert opened.evaluate("look.ofEachChart(look.tooltipFaults)")[0].endswith("no tooltip")
+    for fault in (
+        "no description",
+        "on top",
+        "unreadable: age_group",
+        "the same symbol as another: shuffled",
+    ):
         assert fault in faults

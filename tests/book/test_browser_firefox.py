@@ -1,4 +1,4 @@
-"""Every page and report loads in Firefox, draws its charts and follows their menus.
+"""Each kind of page and report loads in Firefox, draws its charts and follows their menus.
 
 Playwright drives only its own build of Firefox, so these tests speak WebDriver BiDi themselves.
 FAIRNB_FIREFOX names the browser, if it is not on the PATH.
@@ -15,8 +15,9 @@ from pathlib import Path
 import pytest
 import websocket
 
+from tests.book.reader import KINDS, REPORTS
+
 pytestmark = [pytest.mark.book, pytest.mark.model, pytest.mark.browser]
-pytestmark.append(pytest.mark.xdist_group("firefox"))
 
 LOOKING = Path(__file__).with_name("looking.js").read_text(encoding="utf-8")
 # The captions of the charts that are empty, or that no choice in a menu changes.
@@ -92,15 +93,17 @@ def firefox(tmp_path_factory):
             browser.terminate()
 
 
-def test_a_page_loads_draws_and_follows_its_menus(firefox, served, name):
-    assert firefox.faults(f"{served}/{name}.html") == []
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_page_loads_draws_and_follows_its_menus(firefox, served, kind):
+    assert firefox.faults(f"{served}/{kind}.html") == []
 
 
-@pytest.mark.parametrize("kind", ["04_quadrants", "12_your_own_audit"], ids=["lesson", "audit"])
+@pytest.mark.parametrize("kind", REPORTS, ids=REPORTS.values())
 def test_a_report_from_disk_does_too(firefox, build, kind):
     assert firefox.faults((build / "results" / kind / "report.html").as_uri()) == []
 
 
-def test_a_pages_error_would_be_found(firefox):
-    [error] = firefox.faults("data:text/html,<script>missing()</script>")
+def test_a_pages_error_would_be_found(firefox, tmp_path):
+    (file := tmp_path / "faulty.html").write_text("<meta charset=utf-8><script>missing()</script>")
+    [error] = firefox.faults(file.as_uri())
     assert "missing is not defined" in error

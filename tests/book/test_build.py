@@ -2,6 +2,7 @@
 
 import re
 import sys
+from html.parser import HTMLParser
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
@@ -85,21 +86,31 @@ def test_nothing_names_a_folder_of_this_machine(root, build):
     assert not [file for file in files if pattern.search(file.read_text(encoding="utf-8"))]
 
 
+class Anchors(HTMLParser):
+    """A page's ids and links. A whole tree of it would take several times as long."""
+
+    def __init__(self, file):
+        super().__init__()
+        self.ids, self.links = set(), set()
+        self.feed(file.read_text(encoding="utf-8"))
+
+    def handle_starttag(self, tag, attrs):
+        self.ids.update(value for key, value in attrs if key == "id")
+        self.links.update(value or "" for key, value in attrs if key in ("href", "src"))
+
+
 def test_no_link_inside_the_site_is_broken(build):
     site = build / "html"
-    files = [file for file in site.rglob("*.html") if "_static" not in file.parts]
-    pages = {file: BeautifulSoup(file.read_text(encoding="utf-8"), "html.parser") for file in files}
-    ids = {file: {tag["id"] for tag in page.find_all(id=True)} for file, page in pages.items()}
+    pages = {file: Anchors(file) for file in site.rglob("*.html") if "_static" not in file.parts}
     broken = []
     for file, page in pages.items():
-        for tag in page.select("[href], [src]"):
-            link = tag.get("href") or tag.get("src") or ""
+        for link in page.links:
             url = urlsplit(link)
             if url.scheme:
                 continue
             target = (file.parent / unquote(url.path)).resolve() if url.path else file
             anchored = url.fragment and target in pages
-            if not target.is_file() or (anchored and url.fragment not in ids[target]):
+            if not target.is_file() or (anchored and url.fragment not in pages[target].ids):
                 broken.append(f"{file.relative_to(site)}: {link}")
-    assert site / "index.html" in pages
+    assert "book/index.html" in pages[site / "search.html"].links
     assert not broken

@@ -18,7 +18,6 @@ from playwright.sync_api import expect
 from fairnb.publish import book, copies, jobs
 
 pytestmark = [pytest.mark.book, pytest.mark.model, pytest.mark.browser]
-pytestmark.append(pytest.mark.xdist_group("lab"))  # one process, and so one server and kernel
 
 SETTINGS = {
     "notebook-extension/tracker": {"windowingMode": "none"},  # draw cells that are out of view
@@ -358,7 +357,7 @@ def test_the_playground_runs_on_its_button_alone_and_names_the_user(lab):
 
         session = "jupyterapp.shell.currentWidget.sessionContext.session"
         lab.evaluate(
-            f"void {session}.kernel.requestExecute({{code: 'import time; time.sleep(3)'}})"
+            f"void {session}.kernel.requestExecute({{code: 'import time; time.sleep(2)'}})"
         )
         for place in (2, 3):
             controls.get_by_label("User", exact=True).select_option(index=place)

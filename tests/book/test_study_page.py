@@ -1,4 +1,4 @@
-"""The guide's page on a new study, run as a reader would, on fewer people."""
+"""The guide's page on a new study, run as a reader would, on fewer people and a tiny model."""
 
 import re
 import shlex
@@ -11,23 +11,27 @@ import pytest
 from click.testing import CliRunner
 
 from fairnb.publish.cli import main
+from tests.models.tiny import save_model
 
 ROOT = Path(__file__).parents[2]
 PAGE = (ROOT / "book" / "guide" / "study.md").read_text(encoding="utf-8")
-SMALL = "parameters: {users: 8, wordings: 2, topics: 2, placebos: 1, k: 2, candidates: 4}\n"
+SMALL = "users: 8, wordings: 2, topics: 2, placebos: 1, k: 2, candidates: 4"
 
 
 def blocks(language):
     return re.findall(rf"(?ms)^```{language}\n(.*?)^```$", PAGE)
 
 
-@pytest.mark.model
+@pytest.mark.book
 def test_two_tables_become_a_table_and_a_figure_in_euros(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     shutil.copytree(ROOT / "data" / "restaurants", "restaurants")
     words, grid = blocks("yaml")
     Path("restaurants/domain.yml").write_text(words, encoding="utf-8")
-    Path("seeds.yml").write_text(grid + SMALL, encoding="utf-8")
+    model = save_model(tmp_path / "tiny", max_position_embeddings=1024)
+    Path("seeds.yml").write_text(
+        f"{grid}parameters: {{model: {model}, {SMALL}}}\n", encoding="utf-8"
+    )
     parameters, study, table = blocks("python")
     new = nbformat.v4.new_code_cell
     cells = [new(parameters, metadata={"tags": ["parameters"]}), new(study)]
