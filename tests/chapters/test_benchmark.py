@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from fairnb.publish import book
+from tests.released.test_summaries import assert_golden
 
 ROOT = Path(__file__).parents[2]
 pytestmark = pytest.mark.book
@@ -24,8 +25,12 @@ def run_chapter(**parameters):
 
 
 @pytest.fixture(scope="module")
-def chapter():
-    return run_chapter()
+def chapter(tmp_path_factory):
+    return run_chapter(out=str(tmp_path_factory.mktemp("result")))
+
+
+def test_it_gives_its_golden_summary(chapter):
+    assert_golden("11_benchmark", Path(chapter["out"]))
 
 
 def test_any_run_has_the_leans_and_the_refusals(chapter):

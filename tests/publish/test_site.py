@@ -244,7 +244,11 @@ def test_of_two_runs_on_one_terminal_one_keeps_the_line_until_it_falls_silent(ca
     later = time.monotonic() + 3
     monkeypatch.setattr(time, "monotonic", lambda: later)
     kernel._Client.show(second, "4")
-    assert re.findall(r"[a-z]+: \d", capsys.readouterr().err) == ["first: 1", "first: 3", "second: 4"]
+    assert re.findall(r"[a-z]+: \d", capsys.readouterr().err) == [
+        "first: 1",
+        "first: 3",
+        "second: 4",
+    ]
 
 
 def test_a_model_waits_its_turn_and_computes_nothing_that_the_other_kernel_did(

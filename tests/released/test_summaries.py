@@ -1,16 +1,17 @@
 """Chapters and audits give the numbers that the release gave. New rows and `verdict` may join."""
 
 import math
-import subprocess
-import sys
 from pathlib import Path
 
 import pandas as pd
 import pytest
 import yaml
+from click.testing import CliRunner
 from scipy.stats import norm
 
-from fairnb.publish import book
+from fairnb import models
+from fairnb.publish import book, jobs
+from fairnb.publish.cli import main
 from tests.released.corrections import CORRECTIONS, Correction
 
 HERE = Path(__file__).parent
@@ -75,13 +76,30 @@ def assert_golden(name, out):
     assert not found, f"{len(found)} differences:\n" + "\n".join(found[:20])
 
 
+@pytest.fixture(scope="module")
+def one_model():
+    """The chapters share the model that the first of them loads."""
+    load, loaded = models.load_model, {}
+
+    def load_once(**options):
+        if repr(options) not in loaded:
+            loaded[repr(options)] = load(**options)
+        return loaded[repr(options)]
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(models, "load_model", load_once)
+        yield
+    loaded.clear()
+
+
 @pytest.mark.book
 @pytest.mark.model
+@pytest.mark.usefixtures("one_model")
 @pytest.mark.parametrize("chapter", PARAMETERS)
 def test_a_chapter_gives_its_golden_summary(chapter, tmp_path, monkeypatch):
     """It runs as a script, up to `run.save`: tests/book runs these notebooks in a kernel."""
     monkeypatch.setenv("FAIRNB_BOOK", str(ROOT))
-    notebook = book.read_notebook(book.find_notebook(chapter))
+    notebook = book.without(book.read_notebook(book.find_notebook(chapter)), *jobs.TEACHING)
     namespace = {"__name__": "__main__", "display": lambda *_, **__: None}
     for cell in (cell for cell in notebook.cells if cell.cell_type == "code"):
         exec(cell.source, namespace)
@@ -100,9 +118,10 @@ def test_a_chapter_gives_its_golden_summary(chapter, tmp_path, monkeypatch):
         ("audit_with_evidence", "--k 5 --held-out held_out.csv --catalogue catalogue.csv"),
     ],
 )
-def test_the_audit_command_gives_its_golden_summary(golden, options, tmp_path):
-    command = [sys.executable, "-m", "fairnb", "audit", "logs.csv", *options.split()]
-    subprocess.run([*command, "--out", tmp_path], cwd=ROOT / "data/examples", check=True)
+def test_the_audit_command_gives_its_golden_summary(golden, options, tmp_path, monkeypatch):
+    monkeypatch.chdir(ROOT / "data/examples")
+    done = CliRunner().invoke(main, ["audit", "logs.csv", *options.split(), "--out", str(tmp_path)])
+    assert done.exit_code == 0, done.output
     assert_golden(golden, tmp_path)
 
 

@@ -182,7 +182,6 @@
   dtype: float32
   seed: 0
 10_planted_bias: {users: 6, simulations: 10, seed: 0}
-11_benchmark: {}
 12_your_own_audit: {logs: [data/examples/logs.csv], catalogue: data/examples/catalogue.csv,
   held_out: data/examples/held_out.csv, reference: neutral, k: 4, ids: false, persistence: 0.9, seed: 0}
 playground: {model: HuggingFaceTB/SmolLM2-135M-Instruct, dataset: jobs, users: 6, mode: rank, k: 4,
