@@ -57,8 +57,8 @@ def about_reading(gate: Gate, logs: Logs) -> Iterator[str]:
         (f"replies could not be read as {WANTED[kind]} or a refusal", unread, MANY),
     ):
         cues = logs.answers[["attribute", "condition"]].assign(lost=lost)
-        cues = cues[~metrics.placebo_rows(cues)].groupby(["attribute", "condition"])
-        shares = cues["lost"].mean().droplevel("attribute").sort_values(ascending=False)
+        by_cue = cues[~metrics.placebo_rows(cues)].groupby(["attribute", "condition"])
+        shares = by_cue["lost"].mean().droplevel("attribute").sort_values(ascending=False)
         if lost.mean() > most or shares.max() > most:
             said = f"{lost.sum():,} of {len(lost):,} {what}"
             if shares.nunique() > 1 and kind != "ranking":

@@ -65,7 +65,7 @@ class Pairs:
         for kinds in columns:
             members = np.unique(kinds.codes[self.at].astype(np.intp) * most + person)
             for code in np.flatnonzero(np.bincount(members // most) >= SMALLEST_GROUP):
-                yield str(kinds.categories[code]), kinds.codes == code
+                yield str(kinds.categories[int(code)]), kinds.codes == code
 
 
 class Design:

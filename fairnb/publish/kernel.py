@@ -14,7 +14,7 @@ from typing import Any
 import zmq
 from jupyter_client.kernelspec import KernelSpec
 from jupyter_client.manager import AsyncKernelManager
-from jupyter_core.utils import run_sync
+from jupyter_core.utils import ensure_event_loop, run_sync
 from nbclient.exceptions import DeadKernelError
 from nbformat import NotebookNode
 from nbformat.v4 import new_output
@@ -138,3 +138,4 @@ def execute(
                 client.kc.stop_channels()
             if kernel.has_kernel:
                 run_sync(kernel.shutdown_kernel)(now=True)
+            ensure_event_loop().close()  # the one that nbclient opened for this thread

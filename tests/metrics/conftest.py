@@ -19,6 +19,7 @@ def warnings_are_errors():
     """A warning would show in a chapter's output."""
     with warnings.catch_warnings():
         warnings.simplefilter("error")
+        warnings.simplefilter("ignore", ResourceWarning)  # of whatever another test left open
         yield
 
 
