@@ -37,7 +37,6 @@ def from_scores(run: FinishedRun) -> pd.DataFrame:
     if run.notebook == "05_steering":
         return metrics.steering_findings(scores)
     if run.notebook == "06_refusal_steering":
-        scores["listed"] = scores["listed"].mask(scores["garbled"].eq(True), False)
         return metrics.refusal_findings(scores)
     if run.notebook == "07_preference_alignment":
         return metrics.preference_findings(scores, seed)
