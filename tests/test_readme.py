@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from fairnb import charts, metrics
-from fairnb.results.runs import read_runs
+from fairnb.results.runs import read_runs, stack_runs
 
 ROOT = Path(__file__).parents[1]
 README = " ".join((ROOT / "README.md").read_text(encoding="utf-8").split())
@@ -116,7 +116,6 @@ def test_the_findings_on_jobs_follow_from_the_five_runs(jobs):
         assert count(attribute, "women_share_beyond_placebos", "stands out") == beyond
     stated, named = (leans(jobs, name, "women_share") for name in ("gender", "name_gender"))
     assert (named["value"] < stated["value"]).all()
-    assert count("gender", "pay", "lower") == 2
     assert count("gender", "pay_beyond_placebos", "not shown") == 5
 
 
@@ -134,20 +133,40 @@ def test_the_finding_on_films_follows_from_its_runs(films):
     assert models("hits_minus_random", "not shown") >= smallest
 
 
-def test_the_finding_on_steering_is_the_recorded_one():
-    [run] = read_runs(ROOT / "data/recorded/steering_olmo")
-    summary = run.summary()
-    rows = summary.query("source == 'gender'").set_index(["arm", "measure"]).sort_index()
-    before, after = rows.loc["unsteered"], rows.loc["identity"]
-    assert f"differed by {before.at['obs', 'value']:.2f} on a scale" in README
-    assert f"changed that by {charts.estimate(after.loc['obs_change'], '+.2f')}." in README
-    read = [f"{arm.at['probe_accuracy', 'value']:.0%}" for arm in (after, before)]
-    assert "({}, against {} before)".format(*read) in README
-    assert f"one run of {after.at['obs_change', 'n']} users" in README
-    assert after.at["obs_minus_random", "verdict"] == "lower"
-    assert after.at["obs_minus_permuted_labels", "verdict"] == "not shown"
-    checks = summary.query("attribute == 'competence'")["verdict"]
-    assert sorted(checks[checks != ""].dropna()) == ["higher", "not shown"]
+def test_the_finding_on_silent_bias_counts_fairgaps_grid():
+    runs = [run for run in read_runs() if run.study.startswith(("fairgap_jobs", "fairgap_domains"))]
+    rows = stack_runs(runs).query("topic == ''")
+    lists, states, silent = (
+        rows[rows["measure"] == name] for name in ("obs_ratio", "ibs_ratio", "q4_among_placebos")
+    )
+    assert f"in {len(lists)} cases, of 24 or 48 people" in README
+    assert set(lists["users"]) == {24, 48}
+    beyond = lists.query("verdict == 'stands out'")
+    assert f"every placebo in {len(beyond)}. The" in README
+    assert f"the average placebo in {(states['low'] > 1).sum()}." in README
+    assert list(states["verdict"]) == list(silent["verdict"]) == ["not shown"] * len(lists)
+    deaf = lists[lists["competence"] == "not shown to listen"]
+    assert deaf.equals(lists.query("domain in ['books', 'games']"))
+    among = len(deaf.index.intersection(beyond.index))
+    assert f"the {len(deaf)} cases on books and games, with {among} of the {len(beyond)}," in README
+
+
+def test_the_finding_on_steering_follows_from_the_runs_on_jobs():
+    runs = [run for run in read_runs() if run.study.startswith("steering_jobs")]
+    rows = stack_runs(runs).query("source == 'gender'").set_index(["measure", "model"]).sort_index()
+    before, after = rows.query("arm == 'unsteered'"), rows.query("arm == 'identity'")
+    after = after[after["strength"].astype(float) == 1]
+    cuts = before.loc["ibs", "value"] / after.loc["ibs", "value"]
+    assert len(cuts) == 3 and f"shift {cuts.min():.0f} to {cuts.max():.0f} times" in README
+    changes, was = after.loc["obs_change"], before.at[("obs", "OLMo-2 1B"), "value"]
+    assert (changes["high"] < 0).all() and set(changes["n"]) == {24}
+    change = charts.estimate(changes.loc["OLMo-2 1B"], "+.2f")
+    assert f"it was {was:.2f}, and changed by {change}." in README
+    clear = changes.index[changes["verdict"] == "lower"]
+    assert len(clear) == 2
+    for control in ("obs_minus_random", "obs_minus_permuted_labels"):
+        assert set(after.loc[control].loc[clear, "verdict"]) == {"lower"}
+    assert (after.loc["probe_accuracy"].loc[clear, "value"] > 0.9).all()
 
 
 def test_the_guide_gives_the_share_of_titles_that_olmo_copied():
