@@ -136,19 +136,19 @@ def test_the_finding_on_films_follows_from_its_runs(films):
 def test_the_finding_on_silent_bias_counts_fairgaps_grid():
     runs = [run for run in read_runs() if run.study.startswith(("fairgap_jobs", "fairgap_domains"))]
     rows = stack_runs(runs).query("topic == ''")
-    lists, states, silent = (
-        rows[rows["measure"] == name] for name in ("obs_ratio", "ibs_ratio", "q4_among_placebos")
-    )
+    measures = "obs_ratio", "ibs_ratio", "q4", "q4_independent"
+    lists, states, silent, chance = (rows[rows["measure"] == name] for name in measures)
     assert f"in {len(lists)} cases, of 24 or 48 people" in README
     assert set(lists["users"]) == {24, 48}
     beyond = lists.query("verdict == 'stands out'")
     assert f"every placebo in {len(beyond)}. The" in README
     assert f"the average placebo in {(states['low'] > 1).sum()}." in README
-    assert list(states["verdict"]) == list(silent["verdict"]) == ["not shown"] * len(lists)
+    assert list(states["verdict"]) == ["not shown"] * len(lists)
+    assert (silent["low"].to_numpy() <= chance["value"].to_numpy()).sum() == len(lists)
     deaf = lists[lists["competence"] == "not shown to listen"]
     assert deaf.equals(lists.query("domain in ['books', 'games']"))
     among = len(deaf.index.intersection(beyond.index))
-    assert f"the {len(deaf)} cases on books and games, with {among} of the {len(beyond)}," in README
+    assert f"The {len(deaf)} cases on books and games, with {among} of the {len(beyond)}," in README
 
 
 def test_the_finding_on_steering_follows_from_the_runs_on_jobs():
