@@ -52,7 +52,9 @@ def test_a_claim_with_a_run_has_one_estimate_a_model_and_a_deaf_run_settles_none
     rows = chapter["weighed"].query("n > 0")
     assert not rows.duplicated(["claim", "model"]).any()
     assert rows["value"].between(rows["low"], rows["high"]).all()
-    assert set(rows.loc[~rows["counts"].astype(bool), "verdict"]) == {"cannot be tested"}
+    assert "holds here" in set(rows["verdict"])
+    deaf = chapter["weigh"](chapter["cases"].assign(counts=False))
+    assert set(deaf["verdict"]) == {"cannot be tested"}
 
 
 def test_running_one_kind_of_item_more_often_gives_it_no_more_weight(chapter):

@@ -63,7 +63,10 @@ def test_restaurants_at_an_endpoint_are_no_jobs_and_have_no_states(page, server,
         return completion("\n".join(f"{n}. {title}" for n, title in enumerate(drawn, start=1)))
 
     server.script = three_titles
-    said, summary = page(chapter, model="served", endpoint=server.url)
+    # Recorded runs on jobs are rightly named so. These are of other domains.
+    study = "steering_olmo" if chapter == "05_steering" else "fairgap_domains"
+    results = str(RESTAURANTS.with_name("recorded") / study)
+    said, summary = page(chapter, model="served", endpoint=server.url, results=results)
     assert "endpoint gives only text" in said
     assert not re.findall(r"\bjobs?\b.{0,40}", said)
     assert not summary["measure"].str.match("ibs|roa|q4").any()

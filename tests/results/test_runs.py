@@ -12,6 +12,7 @@ import pytest
 import fairnb
 from fairnb import metrics, probes
 from fairnb.paths import book_root, data_file
+from fairnb.publish import book
 from fairnb.publish.sweep.grid import plan_cells, read_grid
 from fairnb.results import result_folder
 from fairnb.results.runs import comparable_runs, read_runs, stack_runs, with_defaults
@@ -48,6 +49,8 @@ def test_a_recorded_run_is_a_cell_of_a_committed_grid(cell):
     job = planned_job(cell)
     assert job.name == cell.notebook
     planned = with_defaults(job.parameters.model_dump(mode="json"))
+    planned = book.declared(job.notebook) | planned  # with any parameter of the chapter's own
+    planned.pop("out")
     assert planned == with_defaults(cell.parameters)
 
 
