@@ -73,6 +73,15 @@ def test_bad_input_exits_with_2_and_one_message_and_writes_nothing(
     assert not (tmp_path / "out").exists()
 
 
+def test_a_measure_is_imported_from_the_working_folder(tiny, tmp_path):
+    (tmp_path / "mine.py").write_text("def same_top(a, b):\n    return a[0] == b[0]\n")
+    job_logs(users=8).to_csv(tmp_path / "logs.csv", index=False)
+    options = "logs.csv --measure same_top=mine:same_top --out out"
+    status, output = tiny.command("audit", *options.split(), cwd=tmp_path)
+    assert status == 0, output
+    assert "same_top" in set(read(tmp_path / "out" / "summary.csv")["measure"])
+
+
 def test_the_options_for_lists_reach_the_audit(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     logs = job_logs(6_000, users=16)

@@ -1,5 +1,6 @@
 """`fairnb audit`: the audit of what one's own system answered."""
 
+import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
@@ -69,6 +70,8 @@ def audit(files: tuple[str, ...], out: Path, quote_replies: bool, **options: Any
     arguments = audit_arguments(files, **options)
     if out.exists():  # a folder that we may not write to shows before the work
         result_folder.check_folder(out)
+    if arguments["measures"]:  # an installed command's import path lacks the working folder
+        sys.path.insert(0, str(Path.cwd()))
     fairnb.audit(**arguments, quiet=True).save(out, quote_replies)
 
     manifest = result_folder.require_manifest(out)
