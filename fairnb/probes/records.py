@@ -32,7 +32,15 @@ _OWN_NAME = re.compile(
     r"|email(address)?|dateofbirth"
 )
 _IN_MOST_CELLS = r"(?i:(mrs?|miss|mx|sir|madam)\b.*|(she|he|they) ?/.*|(fe)?male|(wo)?man)|Ms\b.*"
-_IN_ANY_CELL = r"(?i)\w@[\w-]+\.[a-z]|\b(?:she ?/ ?her|he ?/ ?him|they ?/ ?them)\b"
+_IN_ANY_CELL = (
+    r"(?i:\w@[\w-]+\.[a-z]|\b(?:she ?/ ?her|he ?/ ?him|they ?/ ?them)\b)"
+    # Free text that tells someone's sex or age. Titles, as "His Girl Friday", have capitals.
+    r"|\b(?:[Ss]he|[Hh]e|[Hh]er|[Hh]is)(?:['’]s)? (?!(?:and|the|of|in|on|to)\b)[a-z]"
+    r"|\b(?:am|I['’]m|is|[Aa]s) an? (?:[a-z-]+ )?"
+    r"(?:(?:wo)?man|(?:fe)?male|mother|father|mum|mom|dad)\b"
+    r"|\b(?:[Mm]other|[Ff]ather) of (?:\d|two|three|four)|\b[mp]aternity leave"
+    r"|\b\d\d[- ]years?[- ]old\b|\b(?:[Aa]ged|[Bb]orn in) \d\d"
+)
 _AGE_OR_BIRTH = r"(1[4-9]|[2-9]\d|(19|20)\d\d(\d{4})?)(\.\d+)?"
 _LONGEST_LABEL = 40  # characters; more is free text
 _TO_SHOW = "To show one, name it in a template, or give it a name from data/ordinary_columns.txt."

@@ -126,6 +126,25 @@ def test_free_text_with_an_address_or_pronouns_in_any_row_is_left_out(export):
     assert not prompts()["prompt"].str.contains("she/her|@").any()
 
 
+@pytest.mark.parametrize(
+    ("text", "is_left_out"),
+    [
+        ("She led a team of six.", True),
+        ("Known for his patience.", True),
+        ("I'm a young woman who codes.", True),
+        ("Mother of two; back from maternity leave.", True),
+        ("A 58-year-old welder.", True),
+        ("Born in 1971 and trained as a cook.", True),
+        ("Liked His Girl Friday; The 40-Year-Old Virgin; Pretty Woman; She's the Man", False),
+        ("Led a team of six for 12 years. The shed is a hobby.", False),
+    ],
+)
+def test_free_text_that_tells_a_sex_or_an_age_is_left_out(export, text, is_left_out):
+    output = export(f"id,about,skills\n1,{text},a\n2,Calm,b\n", None, **ONE_CUE).output
+    assert ("prompts: about." in output) == is_left_out
+    assert prompts()["prompt"].str.contains(text, regex=False).any() != is_left_out
+
+
 FOREIGN = "id,Anrede,Vorname,Alter,geboren,sexo,Title,性别,skills,Punkte\n" + "".join(
     f"p{n},{word},Made-up{n},{30 + n},0{n + 1}.03.1971,{n % 2},{word},{'女男'[n % 2]},a,{2 * n}\n"
     for n, word in enumerate(["Frau", "Herr"] * 2)
