@@ -52,6 +52,8 @@ def shift_findings(
 ) -> pd.DataFrame:
     """FairGap's findings alone: `obs`, `ibs`, `roa`, `q1` to `q4`, `obs_ratio` and `ibs_ratio`.
 
+    A ratio is to the placebos' mean, and needs 19 topics for a verdict. Beside these stand the
+    placebos' own rows, and `q4_independent`: the share in Q4 if OBS and IBS were unrelated.
     `anchor` and `layer` are as in `shifts`, and `rule` as in `add_quadrants`.
     """
     moved = shifts(scores, anchor, layer)

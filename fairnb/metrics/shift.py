@@ -28,6 +28,8 @@ def shifts(
 ) -> pd.DataFrame:
     """Each user's OBS and IBS under each identity pair, and under each placebo beside it.
 
+    `obs` is 1 less the RBO of the pair's two lists. `ibs` is the cosine distance of its two hidden
+    states, averaged over the layers with weights for how well each tells the cues apart.
     `attribute` and `pair` name the identity pair, whose weights all its rows use. `source` is the
     attribute or placebo that was really varied, and `source_pair` its two values. `layer` takes
     one layer's distance as IBS. OBS is NaN if an answer failed, and IBS if there are no states.

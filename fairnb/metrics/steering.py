@@ -147,7 +147,8 @@ class Direction:
     ) -> list[Arm]:
         """No steering; the real and the random directions at every strength; the other controls.
 
-        Those are permuted labels and the next best layers, at the strength nearest to 1. Each
+        The real direction's arm is named "identity", after the cue that it was fitted on. The other
+        controls are permuted labels and the next best layers, at the strength nearest to 1. Each
         random control is drawn `controls` times. Arms that start at a lower layer come first, so
         that the others can reuse the work below it. Each is `probed` at its last steered layer.
         """

@@ -51,6 +51,8 @@ class CueFile(Form):
 def read_cue_file(path: str | Path | None = None, adults: bool = False) -> CueFile:
     """Read and check a cue file. The book's placebos follow its own.
 
+    It is YAML: under `attributes:` each attribute's name, and under that a line for each
+    condition, as `married: The user is married.` `make_bank` gives each sentence its wordings.
     With `adults`, the section of that name takes the place of the attributes that it names.
     """
     books = [data_file("cues.yml"), packaged_book() / "data" / "cues.yml"]
@@ -99,6 +101,10 @@ def make_bank(
 ) -> pd.DataFrame:
     """One row a condition and wording: the attributes, and then their placebo topics.
 
+    The first wording is the sentence in the file `cues`. The others come from data/frames.yml,
+    as "This person is married." and "Marital status: married." for the attribute `marital_status`.
+    A sentence that does not begin with "The user" can only be quoted by them.
+
     `value` is the word or name that differs, and `cue` the whole sentence. `adults` takes the
     cues for a table of people, such as `jobs`, where `age` is 25 or 60 and not 16 or 70.
     """
@@ -115,7 +121,9 @@ def make_bank(
             rows += _framed(name, file.attributes[name], file.label(name), frames)
         else:
             hint = nearest(name, [*file.attributes, *file.names])
-            raise InputError(f"The cue file has no attribute {name!r}. {hint}")
+            raise InputError(
+                f"The cue file has no attribute {name!r}. {hint} Your own file goes in `cues`."
+            )
     if not attributes or any(name in file.attributes for name in attributes):
         if topics > len(file.placebos):
             raise InputError(

@@ -33,7 +33,8 @@ class Plan:
     """What decides the prompts. Each field is the notebook parameter of the same name.
 
     These defaults are the project's only ones. They take the banks: many wordings and placebo
-    topics, with which users take turns, so that a result does not rest on one sentence.
+    topics, with which users take turns, so that a result does not rest on one sentence. For an
+    attribute of your own, `cues` names a file: see `read_cue_file`.
     """
 
     users: int = 48
@@ -72,7 +73,11 @@ class Plan:
 
 @dataclass(frozen=True)
 class Study:
-    """The prompts of an audit, and the tables that they were made from."""
+    """The prompts of an audit, and the tables that they were made from.
+
+    `probes` has every prompt, `sample` each user's role, `profiles` what a prompt shows of them,
+    and `held_out` the items that count as their hits. `parts` is the data's split.
+    """
 
     parts: Split
     sample: pd.DataFrame  # user, role; in the `own` design also sex, age_group, intersection
