@@ -12,7 +12,7 @@ from fairnb.messages import InputError
 
 _WIDE = ["utf-16", "utf-16-le", "utf-16-be", "utf-32"]
 # Almost any bytes decode as Windows-1252. These are offered so that their files can be refused.
-_RIVALS = ["cp1250", "cp1251", "cp1253", "cp850", "cp932", "gbk", "mac_roman"]
+_RIVALS = ["cp1250", "cp1251", "cp1253", "cp850", "cp932", "gb18030", "mac-roman"]
 _ODDS = 2.5  # how much better a rival must fit: a table is no prose, so near ties are common
 _GARBLED_UTF_8 = re.compile("[ÂÃ][\xa0-\xbf]|â€|ï»¿")  # rows of UTF-8, in a file that has others
 _SAMPLE_BYTES = 1 << 26
