@@ -88,6 +88,18 @@ def test_fetch_tries_each_model_and_data_set_of_a_grid_once(tiny, tmp_path, monk
     assert len(list(read_grid(grid).cells())) == 6
 
 
+@pytest.mark.parametrize(
+    ("options", "sizes"),
+    [([], ["135M", "360M"]), (["-p", "live", "true"], ["1.7B", "135M", "360M"])],
+)
+def test_fetch_leaves_out_a_model_that_the_book_only_replays(monkeypatch, options, sizes):
+    asked = []
+    monkeypatch.setattr("fairnb.models.fetch_model", lambda name, _: asked.append(name))
+    monkeypatch.setattr("fairnb.datasets.load_dataset", lambda *_: None)
+    assert fairnb("fetch", *options)[0] == 0
+    assert sorted(asked) == [f"HuggingFaceTB/SmolLM2-{size}-Instruct" for size in sizes]
+
+
 @pytest.mark.model
 def test_fetch_makes_a_presets_model_and_data_ready(tiny):
     model = "HuggingFaceTB/SmolLM2-135M-Instruct"
