@@ -95,7 +95,12 @@ class FinishedRun:
 
     def summary(self) -> pd.DataFrame:
         """summary.csv, with names as text and figures as numbers."""
-        return read_summary(self._whole("summary.csv"))
+        self._whole("summary.csv")
+        return self._summary.copy()
+
+    @cached_property
+    def _summary(self) -> pd.DataFrame:
+        return read_summary(self.folder / "summary.csv")
 
     def scores(self) -> pd.DataFrame:
         """scores.parquet."""
@@ -198,8 +203,8 @@ def read_summary(file: Path) -> pd.DataFrame:
     """A summary.csv, with any columns that a chapter or a sweep added kept as text."""
     if len(file.read_bytes().splitlines()) == 1:
         return summary_table([])
-    others = read_table(file, {"measure": []}, required=["measure"]).unused
-    table = read_table(file, {name: [] for name in (*SUMMARY_COLUMNS, *others)})
+    wanted = {name: list[str]() for name in SUMMARY_COLUMNS}
+    table = read_table(file, wanted, required=["measure"], keep_others=True)
     rows = table.rows.reset_index(drop=True)
     for name in SUMMARY_COLUMNS[SUMMARY_COLUMNS.index("value") :]:
         rows[name] = rows[name].replace("", "nan").astype(float)

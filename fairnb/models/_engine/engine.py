@@ -1,6 +1,7 @@
 """Load a model's weights, and choose between the tuned path and the plain one by trying both."""
 
 import gc
+import os
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass, field, replace
@@ -139,7 +140,12 @@ def load_network(files: Checkpoint, device: str, dtype: str) -> Network:
     # The default attention cannot cap its scores, and some versions silently do not.
     attention = "eager" if getattr(config, "attn_logit_softcapping", None) else None
     options = {"dtype": getattr(torch, dtype), "device_map": device_map(device)}
-    with patch.object(transformers.modeling_utils, "safe_open", unmapped):
+    # In one thread, so that packing can reuse the memory that loading has freed.
+    in_turn = {"HF_DEACTIVATE_ASYNC_LOAD": "1"} if device == "cpu" else {}
+    with (
+        patch.object(transformers.modeling_utils, "safe_open", unmapped),
+        patch.dict(os.environ, in_turn),
+    ):
         model, report = files.load(
             files.loader(),
             "If its files are damaged, fetch them again; if memory is short, use a smaller dtype.",
