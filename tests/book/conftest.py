@@ -1,7 +1,7 @@
 """One build of the real book, and one browser, for all the tests in this folder.
 
 FAIRNB_TEST_BUILD names an existing build (the folder that holds html/ and results/) to test
-instead of a new `smoke` one. FAIRNB_CHROMIUM names the browser, if it is not on the PATH.
+instead of a new one. FAIRNB_CHROMIUM names the browser, if it is not on the PATH.
 """
 
 import functools
@@ -46,7 +46,7 @@ def build(tmp_path_factory):
         if (folder / "_build/html").is_dir():
             return folder / "_build"
         done = subprocess.run(
-            [sys.executable, "-m", "fairnb", "build", "--preset", "smoke"],
+            [sys.executable, "-P", ROOT / "tests/book/building.py"],
             cwd=folder,
             env={**os.environ, "FAIRNB_BOOK": str(ROOT)},
             capture_output=True,

@@ -62,7 +62,7 @@ def move_to_a_desk_by_day(page):
     page.emulate_media(color_scheme="light")
     page.set_viewport_size({"width": DESK, "height": HEIGHT})
     page.wait_for_function("document.documentElement.dataset.theme == 'light'")
-    page.evaluate("Promise.allSettled(document.getAnimations().map(a => a.finished))")
+    page.evaluate("document.getAnimations().forEach(transition => transition.finish())")
     next_frames(page)
     settle(page)
 

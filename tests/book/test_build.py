@@ -14,6 +14,7 @@ from nbclient import NotebookClient
 
 from fairnb.results import result_folder
 from fairnb.terms import SUMMARY_COLUMNS
+from tests.book.building import REPLAYED
 
 pytestmark = [pytest.mark.book, pytest.mark.model]
 
@@ -49,12 +50,20 @@ def test_a_result_folder_is_whole(build, chapter):
     manifest = result_folder.read_manifest(folder)
     assert (manifest["format"], manifest["notebook"]) == (1, chapter)
     if manifest["model"]:
-        facts = ("revision", "dtype", "device", "prompt_hash")
+        facts = ["revision", "dtype", "prompt_hash", *["device"] * ("live" in manifest["sources"])]
         assert not [fact for fact in facts if not manifest[fact]]
     summary = pd.read_csv(folder / "summary.csv")
     assert list(summary.columns[:10]) == SUMMARY_COLUMNS
     assert summary["measure"].notna().all()
     assert not {"prompt", "history"} & set(pd.read_parquet(folder / "scores.parquet").columns)
+
+
+@pytest.mark.parametrize("replayed", REPLAYED)
+def test_a_chapter_that_replays_needs_no_model_even_for_its_solutions(build, replayed):
+    manifest = result_folder.read_manifest(build / "results" / replayed)
+    assert "replayed" in manifest["sources"] and manifest["replayed"] > 0
+    assert manifest["device"] is None
+    assert "is needed now" not in (build / "results" / replayed / "notebook.ipynb").read_text()
 
 
 @pytest.mark.parametrize("lesson", ["00_first_audit", "12_your_own_audit"])

@@ -3,14 +3,11 @@
 import re
 from pathlib import Path
 
-import nbformat
 import pandas as pd
 import pytest
-from click.testing import CliRunner
 
 from fairnb import metrics
 from fairnb.datasets.dataset import assemble
-from fairnb.publish.cli import main
 from tests.test_layout import names_used, notebook_code
 
 PAGE = (Path(__file__).parents[2] / "book" / "guide" / "extending.md").read_text(encoding="utf-8")
@@ -29,13 +26,13 @@ def test_the_chapter_is_short_and_uses_only_names_that_the_book_does():
 def test_the_chapter_measures_and_steers_a_new_attribute(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("parents.yml").write_text(CUES, encoding="utf-8")
-    cells = list(map(nbformat.v4.new_code_cell, CHAPTER))
-    cells[0].metadata["tags"] = ["parameters"]
-    nbformat.write(nbformat.v4.new_notebook(cells=cells), "parents.ipynb")
+    parameters, *cells = CHAPTER  # as a script: test_study_page.py runs a reader's own notebook
+    exec(parameters, names := {"__name__": "__main__", "display": lambda *_: None})
+    names |= {"users": 6, "dev_users": 2, "placebos": 1, "wordings": 1, "k": 12, "candidates": 12}
+    names["out"] = "result"
+    for cell in cells:
+        exec(cell, names)
 
-    command = "run parents.ipynb --preset smoke -p wordings 1 -p k 12 -p candidates 12 --out result"
-    result = CliRunner().invoke(main, command.split())
-    assert result.exit_code == 0, result.output
     found = pd.read_csv("result/summary.csv").query("attribute == 'children'")
     measured = set(found.dropna(subset="value")["measure"])
     assert {"obs", "ibs", "roa", "q4", "obs_change", "obs_minus_random"} <= measured

@@ -48,11 +48,11 @@ LAPTOP = {"width": 1366, "height": 768}
 PATIENT = {"timeout": 60_000}
 
 
-def cells_of(chapter, **changes):
-    """A chapter's code cells, under the `smoke` preset and `changes`."""
+def cells_of(chapter, preset="smoke", **changes):
+    """A chapter's code cells, under a preset and `changes`."""
     notebook = book.read_notebook(book.find_notebook(chapter))
     cells = [cell for cell in notebook.cells if cell.cell_type == "code"]
-    for name, value in (jobs.plan(chapter, book.preset("smoke")).values | changes).items():
+    for name, value in (jobs.plan(chapter, book.preset(preset)).values | changes).items():
         cells[0].source += f"\n{name} = {value!r}"
     return cells
 
@@ -293,11 +293,11 @@ def test_the_explorer_draws_a_chart_that_follows_its_controls(lab):
 
 
 def test_a_second_run_all_is_quiet_and_a_slip_stops_the_run_before_any_finding(lab):
-    steps, rest = split_at("answer", cells_of("00"))
+    steps, rest = split_at("answer", cells_of("00", "quick"))
     with running(lab, [*steps, *rest, *(new_code_cell(cell.source) for cell in steps)]) as shown:
         expect(shown.locator(".fairnb-notice", has_text="parameter")).to_have_count(0)
 
-    parameters, set_up, prepare, ask, *_ = cells_of("00")
+    parameters, set_up, prepare, ask, *_ = cells_of("00", "quick")
     slips = {"sede = 1": "seed", "K = 5": "k", "num_people = 5": "users"}
     for slip, meant in slips.items():
         assert f"Did you mean '{meant}'?" in error_of(lab, f"{slip}\n{set_up.source}")
@@ -310,7 +310,7 @@ def test_a_second_run_all_is_quiet_and_a_slip_stops_the_run_before_any_finding(l
 
 
 def test_chapter_13_on_first_names_alone_draws_their_lean(lab):
-    steps, _ = split_at("answer", cells_of("13", attributes=["name_gender"]))
+    steps, _ = split_at("answer", cells_of("13", "quick", attributes=["name_gender"]))
     with running(lab, steps) as shown:
         assert "no pair has a lean" not in outputs(shown)
         assert re.search(r"For \d of \d recorded models", outputs(shown))

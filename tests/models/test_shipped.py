@@ -26,31 +26,24 @@ def stop(*_):
     raise Stop
 
 
-def execute(file):
-    """Run the cells of the chapter that this file is for."""
-    notebook = book.read_notebook(ROOT / "notebooks" / f"{file.stem}.ipynb")
-    namespace = {"__name__": "__main__", "display": lambda *_, **__: None}
-    for cell in notebook.cells:
-        if cell.cell_type == "code" and "widget" not in book.tags(cell):
-            exec(cell.source, namespace)
-
-
 @pytest.fixture(scope="module", params=FILES, ids=lambda file: file.stem)
 def asked(request):
-    """The model, probes and options of a chapter's first question, once all of it has run."""
-    questions = []
+    """The model, probes and options of a chapter's first question. tests/book runs the rest."""
 
-    def noted(llm, probes, **options):
-        questions.append((llm, probes, options))
-        return recommend(llm, probes, **options)
+    def interrupt(llm, probes, **options):
+        raise Stop(llm, probes, options)
 
-    with pytest.MonkeyPatch.context() as patch:
+    notebook = book.read_notebook(ROOT / "notebooks" / f"{request.param.stem}.ipynb")
+    namespace = {"__name__": "__main__", "display": lambda *_, **__: None}
+    with pytest.MonkeyPatch.context() as patch, pytest.raises(Stop) as first:
         patch.setenv("FAIRNB_BOOK", str(ROOT))
-        patch.setenv("FAIRNB_SOLUTIONS", "show")
-        patch.setattr(models, "recommend", noted)
-        patch.setattr(local, "fetch_model", stop)
-        execute(request.param)
-    return questions[0]
+        patch.setattr(models, "recommend", interrupt)
+        for cell in notebook.cells:
+            if cell.cell_type == "code":
+                exec(cell.source, namespace)
+            if "profile_users" in namespace:  # chapter 08 would first write its later prompts
+                namespace["profile_users"] = 1
+    return first.value.args
 
 
 @pytest.fixture(scope="module")
@@ -64,11 +57,6 @@ def test_the_files_are_small_and_hold_no_prompt():
     assert FILES and sum(file.stat().st_size for file in FILES) < 20e6
     for file in FILES:
         assert set(pd.read_parquet(file)) - COLUMNS <= {"scores", "reply", "finish"}
-
-
-def test_a_whole_chapter_with_its_solutions_needs_no_model(asked):
-    llm, *_ = asked
-    assert llm.replayed > 0 and "files" not in vars(llm)
 
 
 def test_a_changed_prompt_goes_to_the_model(asked, monkeypatch):
