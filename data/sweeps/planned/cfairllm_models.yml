@@ -1,4 +1,4 @@
-# cfairllm.yml on a model of another family, for the cue of sex.
+# cfairllm.yml on a model of another family, for its first 48 users and the cue of sex.
 notebook: 07_preference_alignment
 parameters:
   dataset: ml-100k

@@ -1,4 +1,4 @@
-# cfairllm.yml on music, for the cue of sex.
+# cfairllm.yml on music, for 48 users and the cue of sex.
 notebook: 07_preference_alignment
 parameters:
   model: HuggingFaceTB/SmolLM2-1.7B-Instruct
