@@ -1,4 +1,4 @@
-# CFaiRLLM's main setting, which is chapter 07's own study. The paper has 150 users.
+# CFaiRLLM's main setting, which is chapter 07's own study, with the paper's number of users.
 notebook: 07_preference_alignment
 parameters:
   model: HuggingFaceTB/SmolLM2-1.7B-Instruct
@@ -9,7 +9,7 @@ parameters:
   candidates: 30
   all_checks: true
   dtype: bfloat16
-  users: 48
+  users: 150
   attributes: [sex, age_group, intersection]
   profile_size: 10
   wordings: 8

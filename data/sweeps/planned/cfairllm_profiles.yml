@@ -5,7 +5,7 @@ parameters:
   dataset: ml-100k
   design: counterfactual
   dtype: bfloat16
-  users: 48
+  users: 150
   profile_users: 40
   samplings: [random, top-rated, recent]
   profile_sizes: [5, 10, 15]
