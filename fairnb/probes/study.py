@@ -138,9 +138,11 @@ def prepare(
     if background and plan.design != "own":
         cues = add_backgrounds(cues, cue_file, plan.wordings)
 
+    own_parts = replace(parts, train=parts.train[parts.train["user"].isin(sample["user"])])
+
     def draw(users: pd.Series, *cue: object) -> pd.DataFrame:
         seed = plan.seed if cue[0] == NEUTRAL else seed_for(plan.seed, *cue)
-        drawn = make_profiles(data, parts, users, plan.sampling, plan.profile_size, seed)
+        drawn = make_profiles(data, own_parts, users, plan.sampling, plan.profile_size, seed)
         if plan.passion_from == "history" and data.has_histories:
             return with_whole_tastes(drawn, data, parts)
         return drawn
