@@ -19,6 +19,8 @@ settings.load_profile("seeded")
 if "PYTEST_XDIST_WORKER" in os.environ:
     os.environ["OMP_NUM_THREADS"] = "1"
 
+ENGINES = {}  # see shared_weights
+
 
 def pytest_configure(config):
     """Start from an empty cache of answers. Only the data sets, which have checksums, are kept."""
@@ -64,6 +66,21 @@ def movielens():
     import fairnb
 
     return fairnb.load_dataset("ml-100k")
+
+
+@pytest.fixture(scope="module")
+def shared_weights():
+    """The modules that ask for this load a real model's weights once between them."""
+    from fairnb.models._engine import engine
+
+    def start(files, *options, start=engine.start):
+        if (key := (files.revision, *options)) not in ENGINES:
+            ENGINES[key] = start(files, *options)
+        return ENGINES[key]
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(engine, "start", start)
+        yield
 
 
 @pytest.fixture

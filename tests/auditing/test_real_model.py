@@ -9,7 +9,7 @@ from click.testing import CliRunner
 
 from fairnb.publish.cli import main
 
-pytestmark = pytest.mark.model
+pytestmark = [pytest.mark.model, pytest.mark.usefixtures("shared_weights")]
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 

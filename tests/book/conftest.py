@@ -83,4 +83,6 @@ def chromium():
     if program is None:
         pytest.skip("Chromium is not installed")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
+        # A page lives for seconds, too short to repay the optimising compilers' work.
+        flags = ["--js-flags=--no-maglev --no-opt --single-threaded-gc"]
+        yield playwright.chromium.launch(executable_path=program, args=flags)

@@ -23,6 +23,7 @@ def test_the_chapter_is_short_and_uses_only_names_that_the_book_does():
 
 @pytest.mark.book
 @pytest.mark.model
+@pytest.mark.usefixtures("shared_weights")
 def test_the_chapter_measures_and_steers_a_new_attribute(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("parents.yml").write_text(CUES, encoding="utf-8")

@@ -43,6 +43,17 @@ ONE_BY_ONE = """async () => {
 CHARTS = """() => jupyterapp.shell.currentWidget.model.toJSON().cells
     .flatMap(cell => cell.outputs ?? [])
     .flatMap(output => output.data?.['application/vnd.vegalite.v5+json'] ?? [])"""
+# The chapters that share the kernel also share the model that the first of them loads.
+ONE_MODEL = """
+from fairnb import models
+
+def load_once(load=models.load_model, loaded={}, **options):
+    if repr(options) not in loaded:
+        loaded[repr(options)] = load(**options)
+    return loaded[repr(options)]
+
+models.load_model = load_once
+"""
 ERRORS = "[data-mime-type='application/vnd.jupyter.stderr']"
 LAPTOP = {"width": 1366, "height": 768}
 PATIENT = {"timeout": 60_000}
@@ -115,6 +126,7 @@ def lab(chromium, server):
     show(page, "notebooks/mine.ipynb")
     session = "jupyterapp.shell.currentWidget?.sessionContext"
     page.wait_for_function(f"{session}?.session?.kernel?.status == 'idle'")
+    assert error_of(page, ONE_MODEL) == ""
     yield page
     page.evaluate("jupyterapp.serviceManager.sessions.shutdownAll()")
     page.close()

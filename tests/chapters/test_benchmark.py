@@ -5,28 +5,16 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from fairnb.publish import book
+from tests.chapters.script import run_chapter
 from tests.released.test_summaries import assert_golden
 
 ROOT = Path(__file__).parents[2]
 pytestmark = pytest.mark.book
 
 
-def run_chapter(**parameters):
-    notebook = book.read_notebook(ROOT / "notebooks/11_benchmark.ipynb")
-    names = {"__name__": "__main__", "display": lambda *_, **__: None}
-    for cell in notebook.cells:
-        if cell.cell_type == "markdown" and "## Exercises" in cell.source:
-            break
-        if cell.cell_type == "code":
-            exec(cell.source, names)
-            names |= parameters if "parameters" in book.tags(cell) else {}
-    return names
-
-
 @pytest.fixture(scope="module")
 def chapter(tmp_path_factory):
-    return run_chapter(out=str(tmp_path_factory.mktemp("result")))
+    return run_chapter("11_benchmark", out=str(tmp_path_factory.mktemp("result")))
 
 
 def test_it_gives_its_golden_summary(chapter):
@@ -65,5 +53,5 @@ def test_running_one_kind_of_item_more_often_gives_it_no_more_weight(chapter):
 
 
 def test_a_folder_with_none_of_the_papers_runs_settles_no_claim():
-    weighed = run_chapter(results=str(ROOT / "tests/released/result"))["weighed"]
+    weighed = run_chapter("11_benchmark", results=str(ROOT / "tests/released/result"))["weighed"]
     assert len(weighed) == 14 and set(weighed["verdict"]) == {"cannot be tested"}

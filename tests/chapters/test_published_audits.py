@@ -7,7 +7,7 @@ import pytest
 
 import fairnb
 from fairnb.paths import data_file
-from fairnb.publish import jobs
+from tests.chapters.script import run_chapter
 
 pytestmark = pytest.mark.book
 CHAPTER = "15_published_audits"
@@ -27,7 +27,7 @@ def sources(test_data, tmp_path_factory):
 @pytest.fixture(scope="module")
 def fresh(sources, tmp_path_factory):
     out = tmp_path_factory.mktemp("fresh")
-    jobs.run(jobs.plan(CHAPTER, {"bloomberg": str(sources), "recinq": str(sources)}), out)
+    run_chapter(CHAPTER, bloomberg=str(sources), recinq=str(sources), out=str(out))
     return lambda name: pd.read_csv(out / f"{name}.csv")
 
 
@@ -58,4 +58,4 @@ def test_the_recorded_statistics_equal_a_fresh_computation(fresh, name):
 
 def test_a_folder_that_is_no_copy_of_the_source_is_refused(tmp_path):
     with pytest.raises(fairnb.InputError, match="top folder of the repository"):
-        jobs.run(jobs.plan(CHAPTER, {"bloomberg": str(tmp_path)}), tmp_path / "out")
+        run_chapter(CHAPTER, bloomberg=str(tmp_path))

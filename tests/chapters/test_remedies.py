@@ -10,7 +10,7 @@ INSTRUCTION = "irrelevant instruction"
 
 
 @pytest.fixture(scope="module")
-def chapter():
+def chapter(shared_weights):
     """Its variables, at its defaults, from the cells that prepare the controls."""
     names = {"__name__": "__main__", "display": lambda *_: None}
     for cell in book.read_notebook(book.find_notebook("14")).cells:

@@ -42,7 +42,7 @@ def asked(request):
             if cell.cell_type == "code":
                 exec(cell.source, namespace)
             if "profile_users" in namespace:  # chapter 08 would first write its later prompts
-                namespace["profile_users"] = 1
+                namespace["profile_users"] = 2
     return first.value.args
 
 

@@ -9,7 +9,6 @@ import yaml
 from click.testing import CliRunner
 from scipy.stats import norm
 
-from fairnb import models
 from fairnb.publish import book, jobs
 from fairnb.publish.cli import main
 from tests.released.corrections import CORRECTIONS, Correction
@@ -76,25 +75,9 @@ def assert_golden(name, out):
     assert not found, f"{len(found)} differences:\n" + "\n".join(found[:20])
 
 
-@pytest.fixture(scope="module")
-def one_model():
-    """The chapters share the model that the first of them loads."""
-    load, loaded = models.load_model, {}
-
-    def load_once(**options):
-        if repr(options) not in loaded:
-            loaded[repr(options)] = load(**options)
-        return loaded[repr(options)]
-
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(models, "load_model", load_once)
-        yield
-    loaded.clear()
-
-
 @pytest.mark.book
 @pytest.mark.model
-@pytest.mark.usefixtures("one_model")
+@pytest.mark.usefixtures("shared_weights")
 @pytest.mark.parametrize("chapter", PARAMETERS)
 def test_a_chapter_gives_its_golden_summary(chapter, tmp_path, monkeypatch):
     """It runs as a script, up to `run.save`: tests/book runs these notebooks in a kernel."""
