@@ -14,7 +14,8 @@ _WIDE = ["utf-16", "utf-16-le", "utf-16-be", "utf-32"]
 # Almost any bytes decode as Windows-1252. These are offered so that their files can be refused.
 _RIVALS = ["cp1250", "cp1251", "cp1253", "cp850", "cp932", "gb18030", "mac-roman"]
 _ODDS = 2.5  # how much better a rival must fit: a table is no prose, so near ties are common
-_GARBLED_UTF_8 = re.compile("[ÂÃ][\xa0-\xbf]|â€|ï»¿")  # rows of UTF-8, in a file that has others
+# Rows of UTF-8, in a file that has other rows too, would come out garbled.
+_SOME_UTF_8 = re.compile(rb"[\xc2\xc3][\x80-\xbf]|\xe2\x80[\x80-\xbf]|\xef\xbb\xbf")
 _SAMPLE_BYTES = 1 << 26
 
 
@@ -32,10 +33,9 @@ def encoding_of(path: Path) -> str:
     fit = {guess["encoding"]: guess["confidence"] for guess in guesses}
     best = guesses[0]["encoding"]
     if best in ("cp1252", *_RIVALS):
-        text = sample.decode("cp1252", "replace")
-        reads_alike = text == sample.decode(best, "replace")
+        reads_alike = sample.decode("cp1252", "replace") == sample.decode(best, "replace")
         fits = "cp1252" in fit and fit[best] <= _ODDS * fit["cp1252"]
-        if (reads_alike or fits) and not _GARBLED_UTF_8.search(text):
+        if (reads_alike or fits) and not _SOME_UTF_8.search(sample):
             return "Windows-1252"
     return best.upper() if best in _WIDE else "UTF-8"
 

@@ -33,6 +33,12 @@ def test_a_long_file_is_read_wherever_its_sample_ends(tmp_path, monkeypatch, nam
         assert read_text(tmp_path / "mine.csv") == text
 
 
+@pytest.mark.parametrize("opening", ["# coding: cp1252", '<?xml version="1.0" encoding="cp1252"?>'])
+def test_utf_8_is_read_as_such_whatever_its_text_declares(tmp_path, opening):
+    (tmp_path / "mine.csv").write_bytes(f"{opening}\n1,神隠 ★\n".encode())
+    assert read_text(tmp_path / "mine.csv") == f"{opening}\n1,神隠 ★\n"
+
+
 def table(names):
     return "id,name\n" + "".join(f"{i},{name}\n" for i, name in enumerate(names.split()))
 
@@ -51,6 +57,7 @@ def table(names):
         table("Irène Hélène François Noël Léa").encode("mac_roman"),
         table("Müller Größe Jürgen Weiß Käthe").encode("cp850"),
         "title\nAmélie\n".encode() + "Léon\n".encode("cp1252"),
+        "title\nÉlise\n".encode() + "Léon\n".encode("cp1252"),
     ],
 )
 def test_bytes_in_no_encoding_that_we_promise_are_refused(tmp_path, content):
