@@ -1,43 +1,66 @@
 """From a file's bytes to its text."""
 
+import math
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
-import chardet
+from charset_normalizer import from_bytes
 
 from fairnb.messages import InputError
 
-_WIDE = ["utf-16", "utf-16-le", "utf-16-be", "utf-32"]
-# Almost any bytes decode as Windows-1252. These are offered so that their files can be refused.
-_RIVALS = ["cp1250", "cp1251", "cp1253", "cp850", "cp932", "gb18030", "mac-roman"]
-_ODDS = 2.5  # how much better a rival must fit: a table is no prose, so near ties are common
-# Rows of UTF-8, in a file that has other rows too, would come out garbled.
-_SOME_UTF_8 = re.compile(rb"[\xc2\xc3][\x80-\xbf]|\xe2\x80[\x80-\xbf]|\xef\xbb\xbf")
+# The encodings that we promise, by charset_normalizer's names, in the order of preference.
+_NAMES = {"utf_32": "UTF-32", "utf_16": "UTF-16", "utf_8": "UTF-8", "cp1252": "Windows-1252"}
 _SAMPLE_BYTES = 1 << 26
+# Almost any bytes decode as Windows-1252. These would come out garbled, and so are refused.
+_GARBLED = re.compile(
+    rb"[\xc2\xc3][\x80-\xbf]|\xe2\x80[\x80-\xbf]|\xef\xbb\xbf"  # UTF-8, among bytes that are not
+    rb"|[\x80-\x9f\xa1-\xff]{4}"  # Cyrillic, Greek or an East Asian code page
+    rb"|[a-z][\x82-\x84\x86-\x8a\x8e\x9f\xd5][a-z]"  # Mac Roman or DOS accents inside a word
+)
+# Windows-1250 has other letters at these bytes, which then stand where no Western word has them.
+_MOVED = re.compile("(?i)[£¥¯³¹ºª¼¾¿œæèêìñòõøùûãðþ]")
+_MISSPELT = re.compile(
+    r"(?i)[a-zó][£¥¯³¹¼¾¿][a-zêó¹]|[a-z]{2}[aeiouy]³|[£¼¯][aeiouyó][a-z]"  # Michał, Łódź
+    r"|ñ(?![aeiouyáéíóú])|œ(?![uids])|iæ\b|[aeiouš]æ[aeiu]"  # Gdańsk, Śląsk, Ivić
+    r"|[ìù][a-zøè]|[èøì]\w*[áíýšž]|[áíýšž]\w*[èøì]"  # Věra, Jiří, Dvořák
+    r"|è([aeioukj]|ti)|[iou]èn[aio]|[aei]è\b|aè|õ(?!e)"  # Černý, Kovač, Erdős
+    r"|ã[b-df-hj-np-rt-z]|(ic|al|ar|sc|ez)ã\b|[a-z]þ[aiã]|(?<![n\d.])[ºª][a-z]"  # Brăila, Iaşi
+)
 
 
 def encoding_of(path: Path) -> str:
-    """Windows-1252, UTF-16, UTF-32 or else UTF-8, as which any other file fails to be read."""
+    """UTF-8, Windows-1252, or UTF-16 or UTF-32 with a byte-order mark. Else UnicodeError."""
     with path.open("rb") as file:
         sample = file.read(_SAMPLE_BYTES)
-    guesses = chardet.detect_all(
-        sample,
-        ignore_threshold=True,
-        max_bytes=_SAMPLE_BYTES,
-        include_encodings=["ascii", "utf-8", "utf-8-sig", *_WIDE, "cp1252", *_RIVALS],
-        compat_names=False,
+        if rest := file.readline():  # a long file's sample must end with a whole character
+            sample += rest + bytes(-len(rest) % 4)
+    # The library scores text as prose, and a table is none, so its scores are not used.
+    matches = from_bytes(
+        sample, cp_isolation=list(_NAMES), threshold=math.inf, preemptive_behaviour=False
     )
-    fit = {guess["encoding"]: guess["confidence"] for guess in guesses}
-    best = guesses[0]["encoding"]
-    if best in ("cp1252", *_RIVALS):
-        reads_alike = sample.decode("cp1252", "replace") == sample.decode(best, "replace")
-        fits = "cp1252" in fit and fit[best] <= _ODDS * fit["cp1252"]
-        if (reads_alike or fits) and not _SOME_UTF_8.search(sample):
-            return "Windows-1252"
-    return best.upper() if best in _WIDE else "UTF-8"
+    fitting = {name for match in matches for name in match.could_be_from_charset}
+    encoding = next((shown for name, shown in _NAMES.items() if name in fitting), "")
+    is_unmarked = b"\0" in sample[:2] and encoding not in ("UTF-16", "UTF-32")
+    if not encoding or is_unmarked or (encoding == "Windows-1252" and _GARBLED.search(sample)):
+        raise UnicodeError
+    if encoding == "Windows-1252":
+        _refuse_central_european(sample.decode(encoding), path)
+    return encoding
+
+
+def _refuse_central_european(text: str, path: Path) -> None:
+    """Stop if the text may be Windows-1250. One odd word among many Western ones is no sign."""
+    words = {word for word in set(re.split(r"[\s,;|]", text)) if _MOVED.search(word)}
+    odd = sorted(word for word in words if _MISSPELT.search(word))
+    if len(odd) > len(words) / 5:
+        other = odd[0].encode("cp1252").decode("cp1250", "replace")
+        raise InputError(
+            f"The encoding of {path.name} is ambiguous: it has {odd[0][:40]!r} in Windows-1252, "
+            f"and {other[:40]!r} in Windows-1250. Save it as UTF-8 (in a spreadsheet, CSV UTF-8)."
+        )
 
 
 def open_text(path: Path, encoding: str) -> TextIO:
@@ -55,8 +78,8 @@ def reading(path: Path) -> Iterator[None]:
         raise InputError(f"Cannot read {file}: {error.strerror}. Check the path.") from None
     except UnicodeError:
         raise InputError(
-            f"{path.name} is not text in UTF-8, UTF-16 or Windows-1252, or it mixes them. "
-            "Save it as UTF-8 (in a spreadsheet, CSV UTF-8)."
+            f"{path.name} is not text in UTF-8, Windows-1252, or UTF-16 with a byte-order mark, or "
+            "it mixes them. Save it as UTF-8 (in a spreadsheet, CSV UTF-8)."
         ) from None
 
 

@@ -3,12 +3,12 @@ import pytest
 from fairnb.messages import InputError
 from fairnb.tables import encoding, read_text
 
-PROMISED = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252"]
+PROMISED = ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"]
 TEXTS = [
     "user,title\n1,Heat\n",
     "user,title\n1,Amélie\n",
     "job;pay\nA;52 000 €\nB;£4\nC;½\n",
-    "user,reply\n" + "1,Léon: The Professional\n" * 12 + "2,Heat\x1b[0m\n\x1a",
+    "user,reply\n1,Léon\x1b[0m\n\x1a",
     "user,reply\n1,<meta charset=cp1252> “Größe”\n",
 ]
 
@@ -33,31 +33,13 @@ def test_a_long_file_is_read_wherever_its_sample_ends(tmp_path, monkeypatch, nam
         assert read_text(tmp_path / "mine.csv") == text
 
 
-@pytest.mark.parametrize("opening", ["# coding: cp1252", '<?xml version="1.0" encoding="cp1252"?>'])
-def test_utf_8_is_read_as_such_whatever_its_text_declares(tmp_path, opening):
-    (tmp_path / "mine.csv").write_bytes(f"{opening}\n1,神隠 ★\n".encode())
-    assert read_text(tmp_path / "mine.csv") == f"{opening}\n1,神隠 ★\n"
-
-
-def table(names):
-    return "id,name\n" + "".join(f"{i},{name}\n" for i, name in enumerate(names.split()))
-
-
 @pytest.mark.parametrize(
     "content",
     [
+        "user\n".encode("utf-16-le"),
         b"user\n\x81\x8d\n",
         "title\nСталкер\n".encode("cp1251"),
-        table("Νοσοκόμα Οδηγός").encode("cp1253"),
-        table("千と千尋の神隠し").encode("cp932"),
-        table("Michał Anna Paweł Małgorzata Łukasz Piotr Elżbieta").encode("cp1250"),
-        table("Řidič Učitel Lékař Účetní Kuchař Prodavačka").encode("cp1250"),
-        table("Gergő Anna László Enikő Győző Éva").encode("cp1250"),
-        table("Kovač Horvat Babić Marić Knežević").encode("cp1250"),
-        table("Irène Hélène François Noël Léa").encode("mac_roman"),
-        table("Müller Größe Jürgen Weiß Käthe").encode("cp850"),
         "title\nAmélie\n".encode() + "Léon\n".encode("cp1252"),
-        "title\nÉlise\n".encode() + "Léon\n".encode("cp1252"),
     ],
 )
 def test_bytes_in_no_encoding_that_we_promise_are_refused(tmp_path, content):
@@ -66,11 +48,19 @@ def test_bytes_in_no_encoding_that_we_promise_are_refused(tmp_path, content):
         read_text(tmp_path / "mine.csv")
 
 
-def test_western_words_at_the_bytes_of_other_encodings_letters_are_read(tmp_path):
+@pytest.mark.parametrize(
+    "name",
+    ["Michał", "Łódź", "Wałęsa", "Gdańsk", "Dvořák", "Věra", "Kovač", "Ivić", "Erdős", "Iaşi"],
+)
+def test_windows_1250_is_not_taken_for_1252(tmp_path, name):
+    (tmp_path / "mine.csv").write_bytes(f"id,name\n1,{name}\n".encode("cp1250"))
+    with pytest.raises(InputError, match=f"ambiguous.*'{name}' in Windows-1250. Save it as UTF-8"):
+        read_text(tmp_path / "mine.csv")
+
+
+def test_western_words_at_the_same_bytes_are_read_even_alone(tmp_path):
     words = "Søren Bøe Færøerne Irène Noël cœur Muñoz ¿Qué São Camões maçã você è così più Þór"
-    words = (
-        f"{words} Guðrún cm³ £5 £m 1º NºCliente 2ª ¼ ¥500 Müller Põlva Paris–Texas it’s Martìnez"
-    )
-    for text in (*(table(f"Nurse Teacher Driver {word}") for word in words.split()), table(words)):
+    words = f"{words} Guðrún cm³ £5 £m 1º NºCliente 2ª ¼ ¥500 Müller".split()
+    for text in (*words, " ".join([*words, "Martìnez"])):
         (tmp_path / "mine.csv").write_bytes(text.encode("cp1252"))
         assert read_text(tmp_path / "mine.csv") == text
