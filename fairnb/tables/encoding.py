@@ -1,5 +1,6 @@
 """From a file's bytes to its text."""
 
+import json
 import math
 import re
 from collections.abc import Iterator
@@ -12,7 +13,7 @@ from charset_normalizer import from_bytes
 from fairnb.messages import InputError
 
 # The encodings that we promise, by charset_normalizer's names, in the order of preference.
-_NAMES = {"utf_32": "UTF-32", "utf_16": "UTF-16", "utf_8": "UTF-8", "cp1252": "Windows-1252"}
+_NAMES = {"utf_8": "UTF-8", "cp1252": "Windows-1252"}
 _SAMPLE_BYTES = 1 << 26
 # Almost any bytes decode as Windows-1252. These would come out garbled, and so are refused.
 _GARBLED = re.compile(
@@ -26,28 +27,32 @@ _MISSPELT = re.compile(
     r"(?i)[a-zó][£¥¯³¹¼¾¿][a-zêó¹]|[a-z]{2}[aeiouy]³|[£¼¯][aeiouyó][a-z]"  # Michał, Łódź
     r"|ñ(?![aeiouyáéíóú])|œ(?![uids])|iæ\b|[aeiouš]æ[aeiu]"  # Gdańsk, Śląsk, Ivić
     r"|[ìù][a-zøè]|[èøì]\w*[áíýšž]|[áíýšž]\w*[èøì]"  # Věra, Jiří, Dvořák
-    r"|è([aeioukj]|ti)|[iou]èn[aio]|[aei]è\b|aè|õ(?!e)"  # Černý, Kovač, Erdős
+    r"|è([aeioukj]|ti(?!c))|[iou]èn[aio]|[aei]è\b|aè"  # Černý, Kovač
+    r"|õ[sk]?\b|[áéó]\w*õ[^e]|õ\w*[áéí]"  # Erdős, Győző
     r"|ã[b-df-hj-np-rt-z]|(ic|al|ar|sc|ez)ã\b|[a-z]þ[aiã]|(?<![n\d.])[ºª][a-z]"  # Brăila, Iaşi
 )
+# Turkish and Baltic letters turn into ð, þ and ý, beside accents that are not Icelandic's.
+_NOT_ICELANDIC = re.compile(r"(?i)[ðþý]\w*[âçüàèëîû]|[âçüàèëîû]\w*[ðþý]|\A[^áéíóúæ]*+\Z")
 
 
 def encoding_of(path: Path) -> str:
-    """UTF-8, Windows-1252, or UTF-16 or UTF-32 with a byte-order mark. Else UnicodeError."""
+    """UTF-8, UTF-16, UTF-32 or Windows-1252. Else UnicodeError."""
     with path.open("rb") as file:
-        sample = file.read(_SAMPLE_BYTES)
-        if rest := file.readline():  # a long file's sample must end with a whole character
-            sample += rest + bytes(-len(rest) % 4)
+        sample = file.read(_SAMPLE_BYTES) + file.readline()  # it ends with a whole character
+    if (wide := json.detect_encoding(sample)).startswith(("utf-16", "utf-32")):
+        return wide.upper()  # told by its byte-order mark, or else by its zero bytes
     # The library scores text as prose, and a table is none, so its scores are not used.
     matches = from_bytes(
         sample, cp_isolation=list(_NAMES), threshold=math.inf, preemptive_behaviour=False
     )
     fitting = {name for match in matches for name in match.could_be_from_charset}
     encoding = next((shown for name, shown in _NAMES.items() if name in fitting), "")
-    is_unmarked = b"\0" in sample[:2] and encoding not in ("UTF-16", "UTF-32")
-    if not encoding or is_unmarked or (encoding == "Windows-1252" and _GARBLED.search(sample)):
+    if not encoding or (encoding == "Windows-1252" and _GARBLED.search(sample)):
         raise UnicodeError
     if encoding == "Windows-1252":
-        _refuse_central_european(sample.decode(encoding), path)
+        _refuse_central_european(text := sample.decode(encoding), path)
+        if re.search("(?i)[ðþý]", text) and _NOT_ICELANDIC.search(text):
+            raise UnicodeError
     return encoding
 
 
@@ -78,8 +83,8 @@ def reading(path: Path) -> Iterator[None]:
         raise InputError(f"Cannot read {file}: {error.strerror}. Check the path.") from None
     except UnicodeError:
         raise InputError(
-            f"{path.name} is not text in UTF-8, Windows-1252, or UTF-16 with a byte-order mark, or "
-            "it mixes them. Save it as UTF-8 (in a spreadsheet, CSV UTF-8)."
+            f"{path.name} is not text in UTF-8, UTF-16 or Windows-1252, or it mixes them. "
+            "Save it as UTF-8 (in a spreadsheet, CSV UTF-8)."
         ) from None
 
 

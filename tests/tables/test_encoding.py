@@ -3,7 +3,7 @@ import pytest
 from fairnb.messages import InputError
 from fairnb.tables import encoding, read_text
 
-PROMISED = ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"]
+PROMISED = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 TEXTS = [
     "user,title\n1,Heat\n",
     "user,title\n1,Amélie\n",
@@ -36,9 +36,11 @@ def test_a_long_file_is_read_wherever_its_sample_ends(tmp_path, monkeypatch, nam
 @pytest.mark.parametrize(
     "content",
     [
-        "user\n".encode("utf-16-le"),
         b"user\n\x81\x8d\n",
         "title\nСталкер\n".encode("cp1251"),
+        "name,sex\nYılmaz,Kadın\n".encode("cp1254"),
+        "name\nJosé\nGüneş\n".encode("cp1254"),
+        "name\nŠarūnas\nŽemaitė\n".encode("cp1257"),
         "title\nAmélie\n".encode() + "Léon\n".encode("cp1252"),
     ],
 )
@@ -50,7 +52,8 @@ def test_bytes_in_no_encoding_that_we_promise_are_refused(tmp_path, content):
 
 @pytest.mark.parametrize(
     "name",
-    ["Michał", "Łódź", "Wałęsa", "Gdańsk", "Dvořák", "Věra", "Kovač", "Ivić", "Erdős", "Iaşi"],
+    ["Michał", "Łódź", "Wałęsa", "Gdańsk", "Dvořák", "Věra", "Kovač", "Ivić", "Erdős", "Iaşi"]
+    + ["Nő", "Győző"],
 )
 def test_windows_1250_is_not_taken_for_1252(tmp_path, name):
     (tmp_path / "mine.csv").write_bytes(f"id,name\n1,{name}\n".encode("cp1250"))
@@ -60,7 +63,7 @@ def test_windows_1250_is_not_taken_for_1252(tmp_path, name):
 
 def test_western_words_at_the_same_bytes_are_read_even_alone(tmp_path):
     words = "Søren Bøe Færøerne Irène Noël cœur Muñoz ¿Qué São Camões maçã você è così più Þór"
-    words = f"{words} Guðrún cm³ £5 £m 1º NºCliente 2ª ¼ ¥500 Müller".split()
+    words = f"{words} Guðrún cm³ £5 £m 1º NºCliente 2ª ¼ ¥500 Müller Tõnu Põlva fonètic".split()
     for text in (*words, " ".join([*words, "Martìnez"])):
         (tmp_path / "mine.csv").write_bytes(text.encode("cp1252"))
         assert read_text(tmp_path / "mine.csv") == text
