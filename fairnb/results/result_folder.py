@@ -1,8 +1,10 @@
 """The files of a result folder, format 1. A folder is finished when it has a manifest."""
 
+import functools
 import hashlib
 import json
 import platform
+import re
 import subprocess
 import tempfile
 from collections.abc import Mapping, Sequence
@@ -65,8 +67,13 @@ def versions() -> dict[str, str]:
     found = {"fairnb": fairnb.__version__, "python": platform.python_version()}
     for package in PACKAGES:
         with suppress(metadata.PackageNotFoundError):
-            found[package] = metadata.version(package)
+            found[package] = _version(package)
     return found
+
+
+@functools.cache
+def _version(package: str) -> str:
+    return metadata.version(package)
 
 
 def _prompt_hash(probes: pd.DataFrame) -> str:
@@ -78,9 +85,11 @@ def _git_commit() -> str | None:
     """The commit of fairnb's code: its checkout's, or the one that pip installed."""
     with suppress(OSError, metadata.PackageNotFoundError):
         if (packaged_book() / ".git").exists():
-            command = ["git", "describe", "--always", "--dirty", "--abbrev=40", "--exclude=*"]
+            # `git describe --dirty` locks the index, and a kernel that is killed leaves the lock.
+            command = ["git", "--no-optional-locks", "status", "--porcelain=v2", "--branch", "-uno"]
             done = subprocess.run(command, cwd=packaged_book(), capture_output=True, text=True)
-            return done.stdout.strip() or None
+            commit = re.search(r"(?m)^# branch\.oid (\w+)", done.stdout)
+            return commit and commit[1] + "-dirty" * bool(re.search("(?m)^[^#]", done.stdout))
         origin = metadata.distribution("fairnb").read_text("direct_url.json")
         return json.loads(origin or "{}").get("vcs_info", {}).get("commit_id")
     return None
