@@ -48,7 +48,7 @@ def own_groups(data: Dataset, age_bounds: Sequence[int] = (18, 35)) -> pd.DataFr
 
 def sample_groups(parts: Split, groups: pd.DataFrame, users: int, seed: int = 0) -> pd.DataFrame:
     """Scored users drawn equally from the six intersections, as far as each goes."""
-    pool = groups[groups["user"].isin(parts.train["user"])].set_index("user")
+    pool = groups[groups["user"].isin(parts.train["user"].unique())].set_index("user")
     if users > len(pool):
         raise InputError(
             f"The `own` design needs {users} users who have a sex, an age and a history of 10 "

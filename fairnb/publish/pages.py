@@ -61,8 +61,8 @@ def _without_folders(outputs: list[NotebookNode]) -> Any:
     for folder in sorted((f for f in names if f != f.parent), key=lambda f: -len(str(f))):
         # Only where a path begins, so that a URL or an image's data keeps its letters.
         start = r"""(?:(?<=[\s"'(=>`])|(?<=\\n))"""
-        path = re.escape(json.dumps(str(folder))[1:-1])
-        text = re.sub(rf"{start}{path}(?![\w-])", names[folder], text)
+        if (path := json.dumps(str(folder))[1:-1]) in text:
+            text = re.sub(rf"{start}{re.escape(path)}(?![\w-])", names[folder], text)
     return json.loads(text)
 
 

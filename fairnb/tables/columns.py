@@ -89,6 +89,8 @@ def _usual_fields(header: Sequence[str], cells: pd.DataFrame) -> _Fields:
     fields, taken = {}, {key(name) for name in header}
     for i in map(int, cells.columns):
         braced = cells[i][cells[i].str.match(r"\s*\{")]
+        if braced.empty:
+            continue
         sample = braced.sample(min(len(braced), _SAMPLE_ROWS), random_state=0).sort_index()
         objects = [found for found in map(unpacked, sample) if isinstance(found, dict)]
         values = [leaf for found in objects for leaf in leaves(found)]

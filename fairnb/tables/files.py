@@ -86,7 +86,10 @@ def _read(path: Path, wanted: Wanted) -> Table:
 
 def _unguarded(table: Table) -> Table:
     """Without the apostrophes of `write_csv`, which stay when its file is saved as a workbook."""
-    rows = table.rows.apply(lambda c: c.mask(c.str.match(f"'{_FORMULA}"), c.str.removeprefix("'")))
+    rows = table.rows.copy()
+    for name, cells in table.rows.items():
+        if (guarded := cells.str.match(f"'{_FORMULA}")).any():
+            rows[name] = cells.mask(guarded, cells.str.removeprefix("'"))
     return replace(table, rows=rows)
 
 
