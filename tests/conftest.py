@@ -1,5 +1,6 @@
 """Fixtures that every part's tests share."""
 
+import gc
 import os
 import shutil
 import tempfile
@@ -19,7 +20,8 @@ settings.load_profile("seeded")
 if "PYTEST_XDIST_WORKER" in os.environ:
     os.environ["OMP_NUM_THREADS"] = "1"
 
-ENGINES = {}  # see shared_weights
+# These mostly wait for other processes, so they run while the build keeps the cores busy.
+WAITING = {f"test_{name}" for name in ("sweep_cluster", "sweep", "jobs", "site", "endpoint")}
 
 
 def pytest_configure(config):
@@ -45,10 +47,14 @@ def pytest_collection_modifyitems(items):
             return 1
         return {"test_build.py": 0, "test_browser.py": 3}.get(item.path.name, 2)
 
-    items.sort(key=stage)
+    items.sort(key=lambda item: (stage(item), item.path.stem not in WAITING))
     for item in items:
         if stage(item) < 3 and not item.get_closest_marker("xdist_group"):
             item.add_marker(pytest.mark.xdist_group(f"{item.path.parent.name}-{item.path.stem}"))
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or every full collection searches all that the tests have imported
 
 
 @pytest.fixture(scope="session")
@@ -72,14 +78,10 @@ def movielens():
 def shared_weights():
     """The modules that ask for this load a real model's weights once between them."""
     from fairnb.models._engine import engine
-
-    def start(files, *options, start=engine.start):
-        if (key := (files.revision, *options)) not in ENGINES:
-            ENGINES[key] = start(files, *options)
-        return ENGINES[key]
+    from tests.models.weights import start_once
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(engine, "start", start)
+        patch.setattr(engine, "start", start_once)
         yield
 
 

@@ -1,4 +1,3 @@
-import gc
 import os
 
 import pytest
@@ -98,11 +97,3 @@ def two_threads():
     torch.set_num_threads(2)
     yield
     torch.set_num_threads(own)
-
-
-@pytest.fixture
-def quick_collections():
-    """The engine collects garbage when memory runs out. Spare it all that was imported."""
-    gc.freeze()
-    yield
-    gc.unfreeze()

@@ -23,7 +23,7 @@ from tests.models.tiny import (
     with_titles,
 )
 
-pytestmark = pytest.mark.usefixtures("empty_cache", "quick_collections")
+pytestmark = pytest.mark.usefixtures("empty_cache")
 
 
 def on_a_card(llm, sizes=ROOMY):

@@ -73,7 +73,7 @@ def weights(model):
 
 
 @pytest.fixture(scope="module")
-def small():
+def small(shared_weights):
     return load_model(SMALL, device="cpu")
 
 
@@ -143,7 +143,6 @@ def test_a_bad_batch_size_is_named_and_not_blamed_on_the_model(llm, monkeypatch,
         recommend(llm, make_probes())
 
 
-@pytest.mark.usefixtures("quick_collections")
 @pytest.mark.parametrize("started", [False, True])
 @pytest.mark.parametrize("mode", ["rank", "generate"])
 def test_a_full_gpu_is_named_and_not_blamed_on_the_model(llm, probes, monkeypatch, mode, started):

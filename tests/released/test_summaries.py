@@ -9,6 +9,7 @@ import yaml
 from click.testing import CliRunner
 from scipy.stats import norm
 
+from fairnb.models import replay
 from fairnb.publish import book, jobs
 from fairnb.publish.cli import main
 from tests.released.corrections import CORRECTIONS, Correction
@@ -82,6 +83,8 @@ def assert_golden(name, out):
 def test_a_chapter_gives_its_golden_summary(chapter, tmp_path, monkeypatch):
     """It runs as a script, up to `run.save`: tests/book runs these notebooks in a kernel."""
     monkeypatch.setenv("FAIRNB_BOOK", str(ROOT))
+    if chapter.startswith(("07", "08")):  # they need only lists, and so replay, as in the book
+        monkeypatch.setattr(replay, "FOLDER", HERE / "replay")
     notebook = book.without(book.read_notebook(book.find_notebook(chapter)), *jobs.TEACHING)
     namespace = {"__name__": "__main__", "display": lambda *_, **__: None}
     for cell in (cell for cell in notebook.cells if cell.cell_type == "code"):
