@@ -1,15 +1,34 @@
 """The book as the tests build it: `smoke`, but a chapter that replays is as its readers get it."""
 
+import sys
 from pathlib import Path
+
+from jupyter_client.provisioning import local_provisioner
 
 from fairnb.publish import jobs
 from fairnb.publish.cli import main
 
 REPLAYED = sorted(file.stem for file in Path(__file__).parents[2].glob("data/replay/*.parquet"))
+COLD = ("00_first_audit", "02_extraction")  # one that replays and a live one start as a reader's do
+
+
+def fork_most_kernels():
+    from tests.book.forking import Forked
+
+    execute, launch = jobs.execute, local_provisioner.launch_kernel
+    jobs.execute = lambda job, label, cancelled, variables: execute(
+        job, label, cancelled, variables | {"CHAPTER": job.name}
+    )
+    local_provisioner.launch_kernel = lambda command, env, **options: (
+        launch if env["CHAPTER"] in COLD else Forked
+    )(command, env=env, **options)
+
 
 if __name__ == "__main__":
     plan = jobs.plan
     jobs.plan = lambda file, values, *rest: plan(
         file, {} if file.stem in REPLAYED else values, *rest
     )
+    if sys.platform == "linux":  # elsewhere, torch and a fork do not go together
+        fork_most_kernels()
     main(["build", "--preset", "smoke"])

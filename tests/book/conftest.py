@@ -48,7 +48,7 @@ def build(tmp_path_factory):
         done = subprocess.run(
             [sys.executable, "-P", ROOT / "tests/book/building.py"],
             cwd=folder,
-            env={**os.environ, "FAIRNB_BOOK": str(ROOT)},
+            env={**os.environ, "FAIRNB_BOOK": str(ROOT), "PYTHONPATH": str(ROOT)},
             capture_output=True,
             text=True,
         )
@@ -83,6 +83,6 @@ def chromium():
     if program is None:
         pytest.skip("Chromium is not installed")
     with sync_playwright() as playwright:
-        # A page lives for seconds, too short to repay the optimising compilers' work.
-        flags = ["--js-flags=--no-maglev --no-opt --single-threaded-gc"]
+        # A page lives for seconds, too short to repay its full optimising or a full collection.
+        flags = ["--js-flags=--no-opt --single-threaded --initial-old-space-size=256"]
         yield playwright.chromium.launch(executable_path=program, args=flags)

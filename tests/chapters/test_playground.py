@@ -2,7 +2,7 @@
 
 import pytest
 
-from fairnb.publish import book
+from tests.chapters.script import run_chapter
 
 pytestmark = pytest.mark.model
 NEW = ["Alien (1979)", "Jaws (1975)", "Big (1988)", "Upside Down (2012)"]
@@ -10,11 +10,7 @@ NEW = ["Alien (1979)", "Jaws (1975)", "Big (1988)", "Upside Down (2012)"]
 
 @pytest.fixture(scope="module")
 def page():
-    names = {"__name__": "__main__", "display": lambda *_: None}
-    for cell in book.read_notebook(book.find_notebook("playground")).cells:
-        if cell.cell_type == "code":
-            exec(cell.source, names)
-    return names
+    return run_chapter("playground")
 
 
 def test_as_it_starts_the_wishes_move_a_list_further_than_the_placebo(page):
