@@ -83,6 +83,6 @@ def chromium():
     if program is None:
         pytest.skip("Chromium is not installed")
     with sync_playwright() as playwright:
-        # A page lives for seconds, too short to repay its full optimising or a full collection.
-        flags = ["--js-flags=--no-opt --single-threaded --initial-old-space-size=256"]
+        # A page lives for seconds, too short to repay the optimising compilers' work.
+        flags = ["--js-flags=--no-maglev --no-opt --single-threaded-gc"]
         yield playwright.chromium.launch(executable_path=program, args=flags)
