@@ -33,11 +33,19 @@ def test_a_long_file_is_read_wherever_its_sample_ends(tmp_path, monkeypatch, nam
         assert read_text(tmp_path / "mine.csv") == text
 
 
+def table(names):
+    return "id,name\n" + "".join(f"{i},{name}\n" for i, name in enumerate(names.split()))
+
+
 @pytest.mark.parametrize(
     "content",
     [
         b"user\n\x81\x8d\n",
         "title\nСталкер\n".encode("cp1251"),
+        table("Νοσοκόμα Οδηγός").encode("cp1253"),
+        table("千と千尋の神隠し").encode("cp932"),
+        table("Irène Hélène François Noël Léa").encode("mac_roman"),
+        table("Müller Größe Jürgen Weiß Käthe").encode("cp850"),
         "name,sex\nYılmaz,Kadın\n".encode("cp1254"),
         "name\nJosé\nGüneş\n".encode("cp1254"),
         "name\nŠarūnas\nŽemaitė\n".encode("cp1257"),
@@ -61,9 +69,27 @@ def test_windows_1250_is_not_taken_for_1252(tmp_path, name):
         read_text(tmp_path / "mine.csv")
 
 
+@pytest.mark.parametrize(
+    "names",
+    [
+        "Michał Anna Paweł Małgorzata Łukasz Piotr Elżbieta",
+        "Řidič Učitel Lékař Účetní Kuchař Prodavačka",
+        "Gergő Anna László Enikő Győző Éva",
+        "Kovač Horvat Babić Marić Knežević",
+    ],
+)
+def test_a_table_in_windows_1250_is_refused(tmp_path, names):
+    (tmp_path / "mine.csv").write_bytes(table(names).encode("cp1250"))
+    with pytest.raises(InputError, match="mine.csv is ambiguous.*Save it as UTF-8"):
+        read_text(tmp_path / "mine.csv")
+
+
 def test_western_words_at_the_same_bytes_are_read_even_alone(tmp_path):
     words = "Søren Bøe Færøerne Irène Noël cœur Muñoz ¿Qué São Camões maçã você è così più Þór"
     words = f"{words} Guðrún cm³ £5 £m 1º NºCliente 2ª ¼ ¥500 Müller Tõnu Põlva fonètic".split()
-    for text in (*words, " ".join([*words, "Martìnez"])):
+    words += ["Paris–Texas", "it’s"]
+    tables = [table(f"Nurse Teacher Driver {word}") for word in words]
+    together = " ".join([*words, "Martìnez"])
+    for text in (*words, *tables, together, table(together)):
         (tmp_path / "mine.csv").write_bytes(text.encode("cp1252"))
         assert read_text(tmp_path / "mine.csv") == text
