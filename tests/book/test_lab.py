@@ -45,14 +45,10 @@ CHARTS = """() => jupyterapp.shell.currentWidget.model.toJSON().cells
     .flatMap(output => output.data?.['application/vnd.vegalite.v5+json'] ?? [])"""
 # The chapters that share the kernel also share the model that the first of them loads.
 ONE_MODEL = """
-from fairnb import models
+from fairnb.models._engine import engine
+from tests.models.weights import start_once
 
-def load_once(load=models.load_model, loaded={}, **options):
-    if repr(options) not in loaded:
-        loaded[repr(options)] = load(**options)
-    return loaded[repr(options)]
-
-models.load_model = load_once
+engine.start = start_once
 """
 ERRORS = "[data-mime-type='application/vnd.jupyter.stderr']"
 LAPTOP = {"width": 1366, "height": 768}
@@ -101,7 +97,7 @@ def server(root, build, tmp_path_factory):
     with subprocess.Popen(
         [sys.executable, "-m", "jupyterlab", *options],
         cwd=top,
-        env={**os.environ, **dict.fromkeys(folders, str(home)), **unset},
+        env={**os.environ, **dict.fromkeys(folders, str(home)), **unset, "PYTHONPATH": str(root)},
     ) as server:
         try:
             about, deadline = home / f"jpserver-{server.pid}.json", time.monotonic() + 120
