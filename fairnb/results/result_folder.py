@@ -89,7 +89,10 @@ def _git_commit() -> str | None:
             command = ["git", "--no-optional-locks", "status", "--porcelain=v2", "--branch", "-uno"]
             done = subprocess.run(command, cwd=packaged_book(), capture_output=True, text=True)
             commit = re.search(r"(?m)^# branch\.oid (\w+)", done.stdout)
-            return commit and commit[1] + "-dirty" * bool(re.search("(?m)^[^#]", done.stdout))
+            if not commit:
+                return None
+            has_changes = any(not line.startswith("#") for line in done.stdout.splitlines())
+            return f"{commit[1]}-dirty" if has_changes else commit[1]
         origin = metadata.distribution("fairnb").read_text("direct_url.json")
         return json.loads(origin or "{}").get("vcs_info", {}).get("commit_id")
     return None

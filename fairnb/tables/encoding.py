@@ -47,13 +47,21 @@ def encoding_of(path: Path) -> str:
     )
     fitting = {name for match in matches for name in match.could_be_from_charset}
     encoding = next((shown for name, shown in _NAMES.items() if name in fitting), "")
-    if not encoding or (encoding == "Windows-1252" and _GARBLED.search(sample)):
+    if not encoding:
         raise UnicodeError
     if encoding == "Windows-1252":
-        _refuse_central_european(text := sample.decode(encoding), path)
-        if re.search("(?i)[ðþý]", text) and _NOT_ICELANDIC.search(text):
-            raise UnicodeError
+        _refuse_other_code_pages(sample, path)
     return encoding
+
+
+def _refuse_other_code_pages(sample: bytes, path: Path) -> None:
+    """Stop if bytes that decode as Windows-1252 seem to have been written as something else."""
+    if _GARBLED.search(sample):
+        raise UnicodeError
+    text = sample.decode("cp1252")
+    _refuse_central_european(text, path)
+    if re.search("(?i)[ðþý]", text) and _NOT_ICELANDIC.search(text):
+        raise UnicodeError
 
 
 def _refuse_central_european(text: str, path: Path) -> None:

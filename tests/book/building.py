@@ -16,12 +16,15 @@ def fork_most_kernels():
     from tests.book.forking import Forked
 
     execute, launch = jobs.execute, local_provisioner.launch_kernel
-    jobs.execute = lambda job, label, cancelled, variables: execute(
-        job, label, cancelled, variables | {"CHAPTER": job.name}
-    )
-    local_provisioner.launch_kernel = lambda command, env, **options: (
-        launch if env["CHAPTER"] in COLD else Forked
-    )(command, env=env, **options)
+
+    def execute_named(job, label, cancelled, variables):
+        return execute(job, label, cancelled, variables | {"CHAPTER": job.name})
+
+    def launch_or_fork(command, env, **options):
+        start = launch if env["CHAPTER"] in COLD else Forked
+        return start(command, env=env, **options)
+
+    jobs.execute, local_provisioner.launch_kernel = execute_named, launch_or_fork
 
 
 if __name__ == "__main__":
