@@ -20,6 +20,7 @@ settings.load_profile("seeded")
 if "PYTEST_XDIST_WORKER" in os.environ:
     os.environ["OMP_NUM_THREADS"] = "1"
 
+ROOT = Path(__file__).parents[1]
 # These mostly wait for other processes, so they run while the build keeps the cores busy.
 WAITING = {f"test_{name}" for name in ("sweep_cluster", "sweep", "jobs", "site", "endpoint")}
 
@@ -30,6 +31,7 @@ def pytest_configure(config):
         cache = Path(tempfile.mkdtemp(prefix="fairnb-tests-"))
         (cache / "datasets").symlink_to(cache_dir("datasets"), target_is_directory=True)
         os.environ["FAIRNB_CACHE"] = str(cache)
+        os.environ["PYTHONPATH"] = os.pathsep.join(map(str, [ROOT, ROOT / "tests/children"]))
         config.add_cleanup(lambda: shutil.rmtree(cache, ignore_errors=True))
 
 
@@ -53,8 +55,11 @@ def pytest_collection_modifyitems(items):
             item.add_marker(pytest.mark.xdist_group(f"{item.path.parent.name}-{item.path.stem}"))
 
 
-def pytest_collection_finish():
-    gc.freeze()  # or every full collection searches all that the tests have imported
+@pytest.fixture(scope="module", autouse=True)
+def spare_the_collector():
+    """Or every full collection searches all that the tests have imported so far."""
+    gc.collect()
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")

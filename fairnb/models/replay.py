@@ -35,12 +35,14 @@ class Replay:
 
 def find(model: str, dtype: str, revision: str | None) -> Replay | None:
     """What the book ships of this model, if anything. No `revision` means the latest shipped."""
+    if Path(model).is_dir():
+        return None
     folder = book_root() / FOLDER if (book_root() / FOLDER).is_dir() else packaged_book() / FOLDER
     wanted = [("model", "==", model), ("dtype", "==", dtype)]
     tables = (pd.read_parquet(file, filters=wanted) for file in sorted(folder.glob("*.parquet")))
     rows = [row for table in tables for row in table.to_dict("records")]
     rows = [row for row in rows if not revision or row["revision"] == revision]
-    if not rows or Path(model).is_dir():
+    if not rows:
         return None
     latest = max(rows, key=lambda row: row["date"])
     answers: dict[str, Any] = {r["key"]: r for r in rows if r["revision"] == latest["revision"]}

@@ -7,8 +7,13 @@ from jupyter_client.provisioning import local_provisioner
 
 from fairnb.publish import jobs
 from fairnb.publish.cli import main
+from fairnb.tables import read_yaml
 
-REPLAYED = sorted(file.stem for file in Path(__file__).parents[2].glob("data/replay/*.parquet"))
+ROOT = Path(__file__).parents[2]
+REPLAYED = sorted(file.stem for file in ROOT.glob("data/replay/*.parquet"))
+# Its golden run is as small, so the model writes these replies once for both tests.
+REFUSALS = "06_refusal_steering"
+GOLDEN = {REFUSALS: read_yaml(ROOT / "tests/released/golden/parameters.yml")[REFUSALS]}
 COLD = ("00_first_audit", "02_extraction")  # one that replays and a live one start as a reader's do
 
 
@@ -30,7 +35,7 @@ def fork_most_kernels():
 if __name__ == "__main__":
     plan = jobs.plan
     jobs.plan = lambda file, values, *rest: plan(
-        file, {} if file.stem in REPLAYED else values, *rest
+        file, {} if file.stem in REPLAYED else GOLDEN.get(file.stem, values), *rest
     )
     if sys.platform == "linux":  # elsewhere, torch and a fork do not go together
         fork_most_kernels()

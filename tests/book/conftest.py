@@ -48,7 +48,7 @@ def build(tmp_path_factory):
         done = subprocess.run(
             [sys.executable, "-P", ROOT / "tests/book/building.py"],
             cwd=folder,
-            env={**os.environ, "FAIRNB_BOOK": str(ROOT), "PYTHONPATH": str(ROOT)},
+            env={**os.environ, "FAIRNB_BOOK": str(ROOT)},
             capture_output=True,
             text=True,
         )

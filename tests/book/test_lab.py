@@ -16,6 +16,7 @@ from nbformat.v4 import new_code_cell
 from playwright.sync_api import expect
 
 from fairnb.publish import book, copies, jobs
+from tests.book.building import GOLDEN
 
 pytestmark = [pytest.mark.book, pytest.mark.model, pytest.mark.browser]
 
@@ -45,10 +46,13 @@ CHARTS = """() => jupyterapp.shell.currentWidget.model.toJSON().cells
     .flatMap(output => output.data?.['application/vnd.vegalite.v5+json'] ?? [])"""
 # The chapters that share the kernel also share the model that the first of them loads.
 ONE_MODEL = """
+import gc
+
 from fairnb.models._engine import engine
 from tests.models.weights import start_once
 
 engine.start = start_once
+gc.freeze()  # or each %reset searches all of torch
 """
 ERRORS = "[data-mime-type='application/vnd.jupyter.stderr']"
 LAPTOP = {"width": 1366, "height": 768}
@@ -59,7 +63,8 @@ def cells_of(chapter, preset="smoke", **changes):
     """A chapter's code cells, under a preset and `changes`."""
     notebook = book.read_notebook(book.find_notebook(chapter))
     cells = [cell for cell in notebook.cells if cell.cell_type == "code"]
-    for name, value in (jobs.plan(chapter, book.preset(preset)).values | changes).items():
+    values = jobs.plan(chapter, book.preset(preset)).values | GOLDEN.get(chapter, {}) | changes
+    for name, value in values.items():
         cells[0].source += f"\n{name} = {value!r}"
     return cells
 
@@ -97,7 +102,7 @@ def server(root, build, tmp_path_factory):
     with subprocess.Popen(
         [sys.executable, "-m", "jupyterlab", *options],
         cwd=top,
-        env={**os.environ, **dict.fromkeys(folders, str(home)), **unset, "PYTHONPATH": str(root)},
+        env={**os.environ, **dict.fromkeys(folders, str(home)), **unset},
     ) as server:
         try:
             about, deadline = home / f"jpserver-{server.pid}.json", time.monotonic() + 120

@@ -64,6 +64,8 @@ def server(empty_cache, monkeypatch):
     """Answers with `script(prompt, attempt)`. A script that waits on `release` hangs."""
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
     monkeypatch.setattr(calls, "FIRST_PAUSE", 0)
+    # Each client would read all the machine's certificates, and plain HTTP needs none.
+    monkeypatch.setattr("ssl.SSLContext.load_verify_locations", lambda *_, **__: None)
     server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
     server.handle_error = lambda *_: None  # a client that has left is part of the script
     server.script, server.seen, server.attempts = echo, [], Counter()
