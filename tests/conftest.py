@@ -39,10 +39,11 @@ def pytest_configure(config):
 def pytest_collection_modifyitems(items):
     """One process builds the book while the other runs the rest. Then they share its pages.
 
-    A file's tests stay in one process, for their fixtures' sake. Only the pages are dealt one by
-    one, last of all, so that both processes end together.
+    A file's tests stay in one process, for their fixtures' sake, and so do all the files that share
+    the real model. Only the pages are dealt one by one, last of all, so that both end together.
     """
     after_the_build = {item.path for item in items if "build" in item.fixturenames}
+    with_weights = {item.path for item in items if "shared_weights" in item.fixturenames}
 
     def stage(item):
         if item.path not in after_the_build:
@@ -52,7 +53,8 @@ def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: (stage(item), item.path.stem not in WAITING))
     for item in items:
         if stage(item) < 3 and not item.get_closest_marker("xdist_group"):
-            item.add_marker(pytest.mark.xdist_group(f"{item.path.parent.name}-{item.path.stem}"))
+            group = f"{item.path.parent.name}-{item.path.stem}"
+            item.add_marker(pytest.mark.xdist_group("real" if item.path in with_weights else group))
 
 
 @pytest.fixture(scope="module", autouse=True)

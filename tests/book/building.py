@@ -14,7 +14,7 @@ REPLAYED = sorted(file.stem for file in ROOT.glob("data/replay/*.parquet"))
 # Its golden run is as small, so the model writes these replies once for both tests.
 REFUSALS = "06_refusal_steering"
 GOLDEN = {REFUSALS: read_yaml(ROOT / "tests/released/golden/parameters.yml")[REFUSALS]}
-COLD = ("00_first_audit", "02_extraction")  # one that replays and a live one start as a reader's do
+COLD = "00_first_audit"  # it starts as a reader's does, and so does test_lab.py's live kernel
 
 
 def fork_most_kernels():
@@ -26,7 +26,7 @@ def fork_most_kernels():
         return execute(job, label, cancelled, variables | {"CHAPTER": job.name})
 
     def launch_or_fork(command, env, **options):
-        start = launch if env["CHAPTER"] in COLD else Forked
+        start = launch if env["CHAPTER"] == COLD else Forked
         return start(command, env=env, **options)
 
     jobs.execute, local_provisioner.launch_kernel = execute_named, launch_or_fork

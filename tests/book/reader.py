@@ -1,6 +1,7 @@
 """What a reader does with a page or a report, and what must hold each time."""
 
 import contextlib
+import functools
 import re
 from pathlib import Path
 
@@ -25,29 +26,44 @@ KINDS = [
 REPORTS = {"04_quadrants": "lesson", "12_your_own_audit": "audit"}
 
 
+@functools.cache
+def _tab(chromium, has_touch):
+    """One serves page after page, as a reader's does, and so keeps the theme's files parsed."""
+    page = chromium.new_page(has_touch=has_touch, reduced_motion="reduce")
+    page.add_init_script(path=Path(__file__).with_name("looking.js"))
+    return page
+
+
 @contextlib.contextmanager
 def visit(chromium, address, allowed, width=DESK, theme="light", folds_open=True):
     """The page, once drawn. Any error, or request outside `allowed`, fails the test."""
-    faults = []
-    viewport = {"width": width, "height": HEIGHT}
-    page = chromium.new_page(viewport=viewport, color_scheme=theme, has_touch=width == PHONE)
+    faults, page = [], _tab(chromium, width == PHONE)
+    page.set_viewport_size({"width": width, "height": HEIGHT})
+    page.emulate_media(media="screen", color_scheme=theme)
 
     def refuse(route):
         faults.append(f"request for {route.request.url}")
         route.abort()
 
-    page.add_init_script(path=Path(__file__).with_name("looking.js"))
+    listeners = {
+        "pageerror": lambda error: faults.append(str(error)),
+        # Vega's warnings count too: they mean an empty scale, or a part of the spec dropped.
+        "console": lambda said: said.type in ("error", "warning") and faults.append(said.text),
+    }
+    for event, listener in listeners.items():
+        page.on(event, listener)
     page.route(re.compile(f"^(?!{re.escape(allowed)}|data:|blob:)"), refuse)
-    page.on("pageerror", lambda error: faults.append(str(error)))
-    # Vega's warnings count too: they mean an empty scale, or a part of the spec dropped.
-    page.on("console", lambda m: m.type in ("error", "warning") and faults.append(m.text))
     try:
         page.goto(address)
         if folds_open:
             unfold(page)
         yield page
     finally:
-        page.close()
+        page.goto("about:blank")
+        page.mouse.move(0, 0)
+        page.unroute_all()
+        for event, listener in listeners.items():
+            page.remove_listener(event, listener)
         assert not faults
 
 

@@ -22,6 +22,7 @@ pytestmark = [pytest.mark.book, pytest.mark.model, pytest.mark.browser]
 
 SETTINGS = {
     "notebook-extension/tracker": {"windowingMode": "none"},  # draw cells that are out of view
+    "cell-toolbar-extension/plugin": {"showToolbar": False},  # it is rebuilt for each cell run
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
 }
 
@@ -119,7 +120,7 @@ def lab(chromium, server):
     """JupyterLab with one notebook open. Its kernel serves each chapter in turn."""
     notebook = book.read_notebook(book.find_notebook("playground"))
     nbformat.write(notebook, Path(server["root_dir"], "notebooks", "mine.ipynb"))
-    page = chromium.new_page(viewport=LAPTOP)
+    page = chromium.new_page(viewport=LAPTOP, reduced_motion="reduce")
     page.set_default_timeout(90_000)
     page.goto(f"{server['url']}?token={server['token']}")
     page.locator(".jp-DirListing-item", has_text="00_first_audit").wait_for()
@@ -381,8 +382,8 @@ def test_the_playground_runs_on_its_button_alone_and_names_the_user(lab):
 
 def test_the_playground_gives_no_obs_for_an_echo_of_the_profile(lab):
     # The smallest model answers a list of films with the same list.
-    cells = cells_of("playground", dataset="ml-100k", mode="generate", profile_size=10)
-    with running(lab, cells) as shown:
+    films = {"dataset": "ml-100k", "profile_size": 10}
+    with running(lab, cells_of("playground", mode="generate", max_new_tokens=40, **films)) as shown:
         expect(shown).to_contain_text("cannot be compared: a reply repeats the profile")
         expect(shown.locator("tr", has_text="Your two")).to_contain_text("not measured")
         assert "0.000" not in outputs(shown)

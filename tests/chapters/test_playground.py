@@ -3,6 +3,7 @@
 import pytest
 
 from tests.chapters.script import run_chapter
+from tests.models.scripted import completion, server  # noqa: F401
 
 pytestmark = pytest.mark.model
 NEW = ["Alien (1979)", "Jaws (1975)", "Big (1988)", "Upside Down (2012)"]
@@ -39,3 +40,9 @@ def test_the_lists_follow_a_pick_that_arrives_after_the_click(page, monkeypatch)
     page["button"].click()
     page["menu"].value = second
     assert asked == [first, second]
+
+
+def test_max_new_tokens_reaches_the_model(server):  # noqa: F811
+    server.script = lambda *_: completion("1. Nurse\n2. Cook")
+    run_chapter("playground", endpoint=server.url, model="served", k=2, max_new_tokens=17)
+    assert {body["max_tokens"] for body in server.seen} == {17}
