@@ -99,6 +99,8 @@ def _mend_page(
     if 'class="fairnb-chart"' in context.get("body", ""):
         app.add_js_file("vega.js", loading_method="defer")
         app.add_js_file("charts.js", loading_method="defer")
+        # The theme's script would search every mark of every drawing for icons to replace.
+        app.add_js_file(None, body="FontAwesomeConfig = {observeMutations: false};")
     if page == "search":
         app.add_js_file("search.js", loading_method="defer")
     context["body"] = within_reach(context.get("body", ""))
