@@ -21,6 +21,7 @@ if "PYTEST_XDIST_WORKER" in os.environ:
     os.environ["OMP_NUM_THREADS"] = "1"
 
 ROOT = Path(__file__).parents[1]
+COSTLY = ("shared_weights", "forked_kernels")  # each process would pay for them once
 # These mostly wait for other processes, so they run while the build keeps the cores busy.
 WAITING = {f"test_{name}" for name in ("sweep_cluster", "sweep", "jobs", "site", "endpoint")}
 
@@ -40,10 +41,10 @@ def pytest_collection_modifyitems(items):
     """One process builds the book while the other runs the rest. Then they share its pages.
 
     A file's tests stay in one process, for their fixtures' sake, and so do all the files that share
-    the real model. Only the pages are dealt one by one, last of all, so that both end together.
+    a `COSTLY` one. Only the pages are dealt one by one, last of all, so that both end together.
     """
     after_the_build = {item.path for item in items if "build" in item.fixturenames}
-    with_weights = {item.path for item in items if "shared_weights" in item.fixturenames}
+    shared = {item.path: name for item in items for name in COSTLY if name in item.fixturenames}
 
     def stage(item):
         if item.path not in after_the_build:
@@ -53,8 +54,8 @@ def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: (stage(item), item.path.stem not in WAITING))
     for item in items:
         if stage(item) < 3 and not item.get_closest_marker("xdist_group"):
-            group = f"{item.path.parent.name}-{item.path.stem}"
-            item.add_marker(pytest.mark.xdist_group("real" if item.path in with_weights else group))
+            group = shared.get(item.path, f"{item.path.parent.name}-{item.path.stem}")
+            item.add_marker(pytest.mark.xdist_group(group))
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -84,12 +85,21 @@ def movielens():
 @pytest.fixture(scope="module")
 def shared_weights():
     """The modules that ask for this load a real model's weights once between them."""
-    from fairnb.models._engine import engine
-    from tests.models.weights import start_once
+    from tests.models.weights import share_the_small_model
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(engine, "start", start_once)
+        share_the_small_model(patch.setattr)
         yield
+
+
+@pytest.fixture
+def forked_kernels(monkeypatch):
+    """For kernels that need torch, which takes longer to import than a tiny model does to run."""
+    from tests.book.forking import CAN_FORK, Forked
+
+    if CAN_FORK:
+        monkeypatch.setenv("PYTHONHASHSEED", "random")  # a fork keeps its parent's
+        monkeypatch.setattr("jupyter_client.provisioning.local_provisioner.launch_kernel", Forked)
 
 
 @pytest.fixture

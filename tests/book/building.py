@@ -1,6 +1,6 @@
 """The book as the tests build it: `smoke`, but a chapter that replays is as its readers get it."""
 
-import sys
+import os
 from pathlib import Path
 
 from jupyter_client.provisioning import local_provisioner
@@ -8,6 +8,7 @@ from jupyter_client.provisioning import local_provisioner
 from fairnb.publish import jobs
 from fairnb.publish.cli import main
 from fairnb.tables import read_yaml
+from tests.book.forking import CAN_FORK, Forked
 
 ROOT = Path(__file__).parents[2]
 REPLAYED = sorted(file.stem for file in ROOT.glob("data/replay/*.parquet"))
@@ -18,8 +19,7 @@ COLD = "00_first_audit"  # it starts as a reader's does, and so does test_lab.py
 
 
 def fork_most_kernels():
-    from tests.book.forking import Forked
-
+    os.environ["PRELOAD_THE_MODEL"] = "1"
     execute, launch = jobs.execute, local_provisioner.launch_kernel
 
     def execute_named(job, label, cancelled, variables):
@@ -37,6 +37,6 @@ if __name__ == "__main__":
     jobs.plan = lambda file, values, *rest: plan(
         file, {} if file.stem in REPLAYED else GOLDEN.get(file.stem, values), *rest
     )
-    if sys.platform == "linux":  # elsewhere, torch and a fork do not go together
+    if CAN_FORK:
         fork_most_kernels()
     main(["build", "--preset", "smoke"])

@@ -1,4 +1,4 @@
-"""Kernels that are forked from a process which has loaded the libraries and the small model.
+"""Kernels that are forked from a process which has loaded the libraries: see preloaded.py.
 
 Each is a process of its own, with no trace of another chapter. Loading takes most of a `smoke` run.
 """
@@ -8,8 +8,7 @@ import os
 import runpy
 import sys
 
-FORKS = multiprocessing.get_context("forkserver")
-FORKS.set_forkserver_preload(["tests.book.preloaded"])
+CAN_FORK = sys.platform == "linux"  # elsewhere, torch and a fork do not go together
 
 
 def become_kernel(arguments, variables, folder, started):
@@ -30,9 +29,11 @@ class Forked:
     stdin = stdout = stderr = None
 
     def __init__(self, command, env, cwd, **_):
-        ours, theirs = FORKS.Pipe()
+        forks = multiprocessing.get_context("forkserver")
+        forks.set_forkserver_preload(["tests.book.preloaded"])
+        ours, theirs = forks.Pipe()
         arguments = command[command.index("-f") :]
-        self.process = FORKS.Process(target=become_kernel, args=(arguments, env, cwd, theirs))
+        self.process = forks.Process(target=become_kernel, args=(arguments, env, cwd, theirs))
         self.process.start()
         theirs.close()
         ours.recv()

@@ -29,8 +29,9 @@ REPORTS = {"04_quadrants": "lesson", "12_your_own_audit": "audit"}
 @functools.cache
 def _tab(chromium, has_touch):
     """One serves page after page, as a reader's does, and so keeps the theme's files parsed."""
-    page = chromium.new_page(has_touch=has_touch, reduced_motion="reduce")
+    page = chromium.new_page(has_touch=has_touch)
     page.add_init_script(path=Path(__file__).with_name("looking.js"))
+    page.add_init_script("try { localStorage.clear() } catch {}")  # the last search's words
     return page
 
 
@@ -39,7 +40,7 @@ def visit(chromium, address, allowed, width=DESK, theme="light", folds_open=True
     """The page, once drawn. Any error, or request outside `allowed`, fails the test."""
     faults, page = [], _tab(chromium, width == PHONE)
     page.set_viewport_size({"width": width, "height": HEIGHT})
-    page.emulate_media(media="screen", color_scheme=theme)
+    page.emulate_media(media="screen", color_scheme=theme, reduced_motion="reduce")
 
     def refuse(route):
         faults.append(f"request for {route.request.url}")

@@ -7,6 +7,7 @@ import nbformat
 import pytest
 from playwright.sync_api import expect
 
+from fairnb.page import vega
 from tests.book import reader
 from tests.book.reader import DESK, KINDS, PHONE, REPORTS, visit
 
@@ -93,7 +94,8 @@ def test_a_report_has_its_pages_charts_and_the_rest_of_it_is_legible(
     if chapter != AUDIT:  # its report is the audit's own
         assert charts_in(report) == charts_in(on_site)
         assert len(charts_in(report)) == chart_count(build, chapter)
-    (rest := tmp_path / "report.html").write_text(re.sub(CHART, "", report), encoding="utf-8")
+    report = re.sub(CHART, "", report).replace(vega(), "")
+    (rest := tmp_path / "report.html").write_text(report, encoding="utf-8")
     with visit(chromium, rest.as_uri(), rest.as_uri(), width=PHONE, theme="dark") as page:
         reader.assert_legible(page)
 
@@ -145,6 +147,7 @@ def test_the_front_pages_chart_follows_the_theme_and_the_window(chromium, served
     with visit(chromium, f"{served}/book/index.html", served) as page:
         figure = page.locator(".fairnb-headline .fairnb-chart").first
         assert json.loads(figure.locator("script").text_content())
+        page.emulate_media(reduced_motion="no-preference")  # so the sidebar slides away
         page.evaluate("document.documentElement.dataset.theme = 'dark'")
         page.set_viewport_size({"width": 600, "height": 900})
         page.wait_for_function(

@@ -49,10 +49,9 @@ CHARTS = """() => jupyterapp.shell.currentWidget.model.toJSON().cells
 ONE_MODEL = """
 import gc
 
-from fairnb.models._engine import engine
-from tests.models.weights import start_once
+from tests.models.weights import share_the_small_model
 
-engine.start = start_once
+share_the_small_model()
 gc.freeze()  # or each %reset searches all of torch
 """
 ERRORS = "[data-mime-type='application/vnd.jupyter.stderr']"

@@ -1,5 +1,6 @@
 """The notebooks as they are committed."""
 
+import functools
 import re
 from urllib.parse import quote, unquote, urlsplit
 
@@ -46,6 +47,7 @@ def links(source):
     return [unquote(token.attrs["href"]) for token in tokens if token.type == "link_open"]
 
 
+@functools.cache
 def anchors(file):
     """The anchors of its headings, as GitHub and the site spell them."""
     blocks = MARKDOWN.parse("\n\n".join(markdown_cells(file)))

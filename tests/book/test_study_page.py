@@ -23,6 +23,7 @@ def blocks(language):
 
 
 @pytest.mark.book
+@pytest.mark.usefixtures("forked_kernels")
 def test_two_tables_become_a_table_and_a_figure_in_euros(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     shutil.copytree(ROOT / "data" / "restaurants", "restaurants")

@@ -43,7 +43,7 @@ def served(tmp_path):
     with socket.socket() as free:
         free.bind(("127.0.0.1", 0))
         port = free.getsockname()[1]
-    options = ["--host", "127.0.0.1", "--port", str(port), "--device", "cpu", "--dtype", "float32"]
+    options = ["--host", "127.0.0.1", "--port", str(port), "--device", "cpu"]
     with server_log.open("w") as stream:
         server = subprocess.Popen(
             [Path(sys.executable).with_name("transformers"), "serve", MODEL, *options],

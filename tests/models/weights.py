@@ -1,15 +1,25 @@
-"""A real model's weights, loaded once in a process."""
+"""The small real model's weights and tokenizer, loaded once in a process."""
 
-from fairnb.models._engine.engine import start
+from fairnb.models._engine import engine
+from fairnb.models.checkpoints import Checkpoint
 from tests.models.tiny import SMALL
 
-ENGINES = {}
+LOADED = {}
 
 
-def start_once(files, *options):
-    """To stand in for `engine.start`. A tiny model is loaded anew, since tests alter those."""
-    if files.name != SMALL:
-        return start(files, *options)
-    if (key := (files.revision, *options)) not in ENGINES:
-        ENGINES[key] = start(files, *options)
-    return ENGINES[key]
+def once(load):
+    """A tiny model is still loaded anew each time, since tests alter those."""
+
+    def load_once(files, *options):
+        if files.name != SMALL:
+            return load(files, *options)
+        if (key := (load, files.revision, *options)) not in LOADED:
+            LOADED[key] = load(files, *options)
+        return LOADED[key]
+
+    return load_once
+
+
+def share_the_small_model(replace=setattr):
+    replace(engine, "start", once(engine.start))
+    replace(Checkpoint.tokenizer, "func", once(Checkpoint.tokenizer.func))

@@ -4,7 +4,7 @@ from fairnb.publish import book, jobs
 from tests.chapters.script import run_chapter
 from tests.models.tiny import save_model
 
-pytestmark = pytest.mark.book
+pytestmark = [pytest.mark.book, pytest.mark.usefixtures("forked_kernels")]
 
 
 def test_two_runs_with_one_seed_and_no_cached_answer_give_the_same_summary(tmp_path, monkeypatch):
