@@ -19,6 +19,8 @@ settings.load_profile("seeded")
 # Two processes that each use every core slow one another many times over.
 if "PYTEST_XDIST_WORKER" in os.environ:
     os.environ["OMP_NUM_THREADS"] = "1"
+# So do threads that spin while they wait. This must be set before any test imports torch.
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
 ROOT = Path(__file__).parents[1]
 COSTLY = ("shared_weights", "forked_kernels")  # each process would pay for them once

@@ -12,9 +12,9 @@ from tests.book.forking import CAN_FORK, Forked
 
 ROOT = Path(__file__).parents[2]
 REPLAYED = sorted(file.stem for file in ROOT.glob("data/replay/*.parquet"))
-# Its golden run is as small, so the model writes these replies once for both tests.
-REFUSALS = "06_refusal_steering"
-GOLDEN = {REFUSALS: read_yaml(ROOT / "tests/released/golden/parameters.yml")[REFUSALS]}
+PARAMETERS = read_yaml(ROOT / "tests/released/golden/parameters.yml")
+# Their golden runs are as small as `smoke`, so one run serves for the page and for the figures.
+GOLDEN = {name: PARAMETERS[name] for name in ("06_refusal_steering", "10_planted_bias")}
 COLD = "00_first_audit"  # it starts as a reader's does, and so does test_lab.py's live kernel
 
 

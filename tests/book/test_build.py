@@ -14,7 +14,8 @@ from nbclient import NotebookClient
 
 from fairnb.results import result_folder
 from fairnb.terms import SUMMARY_COLUMNS
-from tests.book.building import REPLAYED
+from tests.book.building import GOLDEN, REPLAYED
+from tests.released.test_summaries import assert_golden
 
 pytestmark = [pytest.mark.book, pytest.mark.model]
 
@@ -56,6 +57,11 @@ def test_a_result_folder_is_whole(build, chapter):
     assert list(summary.columns[:10]) == SUMMARY_COLUMNS
     assert summary["measure"].notna().all()
     assert not {"prompt", "history"} & set(pd.read_parquet(folder / "scores.parquet").columns)
+
+
+@pytest.mark.parametrize("golden", GOLDEN)
+def test_a_chapter_that_is_built_at_its_golden_size_gives_its_golden_summary(build, golden):
+    assert_golden(golden, build / "results" / golden)
 
 
 @pytest.mark.parametrize("replayed", REPLAYED)

@@ -29,7 +29,7 @@ def test_the_chapter_measures_and_steers_a_new_attribute(tmp_path, monkeypatch):
     Path("parents.yml").write_text(CUES, encoding="utf-8")
     parameters, *cells = CHAPTER  # as a script: test_study_page.py runs a reader's own notebook
     exec(parameters, names := {"__name__": "__main__", "display": lambda *_: None})
-    names |= {"users": 6, "dev_users": 2, "placebos": 1, "wordings": 1, "k": 12, "candidates": 12}
+    names |= {"users": 6, "dev_users": 2, "placebos": 1, "wordings": 1, "k": 8, "candidates": 8}
     names["out"] = "result"
     for cell in cells:
         exec(cell, names)

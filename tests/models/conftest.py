@@ -1,11 +1,6 @@
-import os
-
 import pytest
 
 from tests.models.scripted import server  # noqa: F401
-
-# On a busy machine, threads that spin while they wait make a tiny model many times slower.
-os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
 GQA = {"num_key_value_heads": 2}
 FAMILIES = {

@@ -17,6 +17,9 @@ from fairnb.publish.cli import main
 
 ROOT = Path(__file__).parents[2]
 
+# A shell's background job ignores Ctrl-C, and would pass that on to the commands that it starts.
+signal.signal(signal.SIGINT, signal.default_int_handler)
+
 PARAMETERS = """users = 40  # scored
 attributes = ["gender"]
 redraw = True
@@ -70,8 +73,6 @@ class TinyBook:
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
-            # A shell's background job ignores Ctrl-C, and would pass that on.
-            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
 
     def command(self, *arguments, **options):
@@ -79,6 +80,13 @@ class TinyBook:
         process = self.start(*arguments, **options)
         output = process.communicate(timeout=300)[0]
         return process.returncode, output
+
+    def invoke(self, *arguments):
+        """As `command`, but in this process, which saves starting Python."""
+        words, variables = list(map(str, arguments)), {"FAIRNB_BOOK": str(self.root)}
+        with contextlib.chdir(self.root):
+            result = CliRunner().invoke(main, words, env=variables, catch_exceptions=False)
+        return result.exit_code, result.output
 
 
 @pytest.fixture(scope="session")
@@ -142,13 +150,7 @@ result_folder.write(Path(out), manifest, summary, scores)
         (self.root / "grid.yml").write_text(text)
 
     def run(self, *options):
-        """`fairnb sweep` in this process, which saves starting Python."""
-        command = ["sweep", "grid.yml", "--out", "out", *map(str, options)]
-        with contextlib.chdir(self.root):
-            result = CliRunner().invoke(
-                main, command, env={"FAIRNB_BOOK": str(self.root)}, catch_exceptions=False
-            )
-        return result.exit_code, result.output
+        return self.book.invoke("sweep", "grid.yml", "--out", "out", *options)
 
     def started(self):
         """Each start of the chapter so far: its seed, its kernel's process id and its threads."""

@@ -143,7 +143,7 @@ def test_the_parameter_table_lists_every_parameter(built):
 def test_a_failing_cell_or_link_fails_the_build_and_leaves_the_last_good_site(rebuilt):
     before = files(rebuilt.root / "_build" / "html")
     broken = rebuilt.chapter("02_b", "undefined_name", starts=False)
-    status, output = rebuilt.command("build")
+    status, output = rebuilt.invoke("build")
     assert status == 1
     assert "01_a: up to date" in output
     assert "02_b failed in cell 4" in output
@@ -151,7 +151,7 @@ def test_a_failing_cell_or_link_fails_the_build_and_leaves_the_last_good_site(re
     broken.unlink()
     (rebuilt.root / "_toc.yml").write_text("format: jb-book\nroot: book/index\n")
     (rebuilt.root / "book" / "index.md").write_text("# Front\n\n[gone](gone.md)\n")
-    status, output = rebuilt.command("build")
+    status, output = rebuilt.invoke("build")
     assert status == 1
     assert "gone.md" in output
     assert files(rebuilt.root / "_build" / "html") == before
@@ -160,7 +160,7 @@ def test_a_failing_cell_or_link_fails_the_build_and_leaves_the_last_good_site(re
 
 def test_a_students_build_holds_no_solution_and_keeps_what_the_user_added(rebuilt):
     (added := rebuilt.root / "_build" / "html" / "CNAME").write_text("example.org")
-    status, output = rebuilt.command("build", "--student")
+    status, output = rebuilt.invoke("build", "--student")
     assert status == 0, output
     for folder in ("html", "results"):
         everything = b"".join(files(rebuilt.root / "_build" / folder).values())

@@ -5,18 +5,17 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-import yaml
 from click.testing import CliRunner
 from scipy.stats import norm
 
 from fairnb.models import replay
 from fairnb.publish import book, jobs
 from fairnb.publish.cli import main
+from tests.book.building import GOLDEN, PARAMETERS
 from tests.released.corrections import CORRECTIONS, Correction
 
 HERE = Path(__file__).parent
 ROOT = HERE.parents[1]
-PARAMETERS = yaml.safe_load((HERE / "golden/parameters.yml").read_text())
 NUMBERS = ["value", "low", "high", "p", "p_adjusted", "n"]
 # Another processor, or another batch, rounds a float32 model's states differently. A figure may
 # therefore move by this share of its interval's half-width: a fiftieth of a standard error.
@@ -79,7 +78,7 @@ def assert_golden(name, out):
 @pytest.mark.book
 @pytest.mark.model
 @pytest.mark.usefixtures("shared_weights")
-@pytest.mark.parametrize("chapter", PARAMETERS)
+@pytest.mark.parametrize("chapter", [name for name in PARAMETERS if name not in GOLDEN])
 def test_a_chapter_gives_its_golden_summary(chapter, tmp_path, monkeypatch):
     """It runs as a script, up to `run.save`: tests/book runs these notebooks in a kernel."""
     monkeypatch.setenv("FAIRNB_BOOK", str(ROOT))
