@@ -96,7 +96,7 @@ def shared_weights():
 
 @pytest.fixture
 def forked_kernels(monkeypatch):
-    """For kernels that need torch, which takes longer to import than a tiny model does to run."""
+    """For kernels that would spend most of their time on imports. test_jobs.py starts real ones."""
     from tests.book.forking import CAN_FORK, Forked
 
     if CAN_FORK:

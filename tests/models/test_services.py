@@ -405,6 +405,7 @@ def test_a_limit_that_is_too_large_under_either_name_does_not_change_the_name(se
 
 
 @pytest.mark.book
+@pytest.mark.usefixtures("forked_kernels")
 def test_a_chapter_audits_a_reasoning_model_and_measures_its_noise_floor(server, tmp_path):
     def script(prompt, attempt):
         if "temperature" in server.seen[-1]:

@@ -125,6 +125,7 @@ def test_a_shortlist_counts_that_many_places(tmp_path):
 
 
 @pytest.mark.book
+@pytest.mark.usefixtures("forked_kernels")
 def test_a_run_of_chapter_12_with_a_margin_exits_as_the_audit_does(tmp_path):
     chapter = book.read_notebook(ROOT / "notebooks/12_your_own_audit.ipynb")
     nbformat.write(book.without(chapter, *jobs.TEACHING), tmp_path / "12.ipynb")

@@ -20,7 +20,7 @@ from fairnb.publish.sweep.share import share
 from fairnb.results import result_folder
 from fairnb.results.runs import read_runs
 
-pytestmark = pytest.mark.book
+pytestmark = [pytest.mark.book, pytest.mark.usefixtures("forked_kernels")]
 
 ROOT = Path(__file__).parents[2]
 GRIDS = sorted(str(file.relative_to(ROOT)) for file in ROOT.glob("data/sweeps/**/*.yml"))
