@@ -25,7 +25,7 @@ os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 ROOT = Path(__file__).parents[1]
 COSTLY = ("shared_weights", "forked_kernels")  # each process would pay for them once
 # These mostly wait for other processes, so they run while the build keeps the cores busy.
-WAITING = {f"test_{name}" for name in ("sweep_cluster", "sweep", "jobs", "site", "endpoint")}
+WAITING = {f"test_{name}" for name in ("sweep_cluster", "jobs", "site", "endpoint")}
 
 
 def pytest_configure(config):
