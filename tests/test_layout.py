@@ -47,7 +47,8 @@ def imports(part):
 
 
 def loaded_by(*arguments):
-    command = [sys.executable, "-X", "importtime", *arguments]
+    # -E, since the tests' own sitecustomize.py imports fairnb too.
+    command = [sys.executable, "-E", "-X", "importtime", *arguments]
     log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     names = {line.rpartition("|")[2].strip().partition(".")[0] for line in log.splitlines()}
     assert "fairnb" in names
