@@ -99,8 +99,8 @@ def forked_kernels(monkeypatch):
     """For kernels that would spend most of their time on imports. test_jobs.py starts real ones."""
     from tests.book.forking import CAN_FORK, Forked
 
+    monkeypatch.setenv("PYTHONHASHSEED", "random")  # so that they hash unlike this process
     if CAN_FORK:
-        monkeypatch.setenv("PYTHONHASHSEED", "random")  # a fork keeps its parent's
         monkeypatch.setattr("jupyter_client.provisioning.local_provisioner.launch_kernel", Forked)
 
 

@@ -99,8 +99,9 @@ def _word_for(name: str, words: Collection[str]) -> str:
 
 def book_templates() -> dict[str, Any]:
     """The sections of data/templates.yml."""
-    packaged = read_yaml(packaged_book() / "data" / "templates.yml", as_text=True)
-    return packaged | read_yaml(data_file("templates.yml"), as_text=True)
+    packaged, own = packaged_book() / "data" / "templates.yml", data_file("templates.yml")
+    sections = read_yaml(packaged, as_text=True)
+    return sections if own == packaged else sections | read_yaml(own, as_text=True)
 
 
 def find_template(name: str, people: Dataset | None = None) -> Template:

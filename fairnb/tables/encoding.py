@@ -41,8 +41,6 @@ def encoding_of(path: Path) -> str:
         sample = file.read(_SAMPLE_BYTES) + file.readline()  # it ends with a whole character
     if (wide := json.detect_encoding(sample)).startswith(("utf-16", "utf-32")):
         return wide.upper()  # told by its byte-order mark, or else by its zero bytes
-    if sample.isascii():
-        return "UTF-8"
     # The library scores text as prose, and a table is none, so its scores are not used.
     matches = from_bytes(
         sample, cp_isolation=list(_NAMES), threshold=math.inf, preemptive_behaviour=False

@@ -1,4 +1,4 @@
-"""The book as the tests build it: `smoke`, but a chapter that replays is as its readers get it."""
+"""The book as the tests build it: `smoke`, but `REPLAYED` in full and `GOLDEN` as it says."""
 
 import os
 from pathlib import Path

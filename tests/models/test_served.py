@@ -67,7 +67,7 @@ def test_chapter_07_runs_at_an_endpoint_and_the_key_is_written_nowhere(movielens
     server.script = lambda *_: completion(f"1. Heat (1995)\n2. Fargo (1996)\n\nFor {KEY}.")
     cache, out = tmp_path / "cache", tmp_path / "out"
     shutil.copytree(DATA_SETS / "ml-100k", cache / "datasets" / "ml-100k")
-    (cache / "scripts").symlink_to(SCRIPTS, target_is_directory=True)
+    shutil.copytree(SCRIPTS, cache / "scripts")
     values = LEAST | {"endpoint": server.url, "model": MODEL}
     pairs = [str(word) for pair in values.items() for word in ("-p", *pair)]
     done = subprocess.run(
