@@ -100,8 +100,6 @@ class LocalModel:
         """The loaded weights."""
         from fairnb.models._engine.engine import start
 
-        if turn := _turn():
-            turn.acquire()  # until this process ends, and its memory is free
         return start(self.files, self.device, self.dtype)
 
     @property
@@ -260,8 +258,10 @@ class LocalModel:
 
         look_up()
         if missing and (turn := _turn()):
-            with turn:  # the kernel that had it may have computed these very prompts
-                look_up()
+            turn.acquire()  # once weights are loaded, until this process ends and frees them
+            look_up()  # the kernel that had it may have computed these very prompts
+            if not missing:
+                turn.release()
         if missing:
             order, results = list(missing), run(list(missing.values()))
             with progress(len(missing), label) as bar, quiet(self.name), closing(results):

@@ -1,4 +1,3 @@
-import contextlib
 import copy
 import json
 import re
@@ -254,19 +253,20 @@ def test_of_two_runs_on_one_terminal_one_keeps_the_line_until_it_falls_silent(ca
 def test_a_model_waits_its_turn_and_computes_nothing_that_the_other_kernel_did(
     empty_cache, tmp_path, monkeypatch
 ):
-    class Turn(contextlib.nullcontext):
+    class Turn(FileLock):
         """While this kernel waits for it, another fills the cache."""
 
-        def __enter__(self):
+        def acquire(self):
+            waits.append(not self.is_locked)
             shutil.copytree(answers.MODEL.with_name("cache"), empty_cache, dirs_exist_ok=True)
+            return super().acquire()
 
-    monkeypatch.setattr(local, "_turn", Turn)
+    turn, waits = Turn(tmp_path / "turn"), []
+    monkeypatch.setattr(local, "_turn", lambda: turn)
     llm = load_model(answers.MODEL, device="cpu")
     recommend(llm, answers.probes(), k=2)
-    assert llm.calls == 0
+    assert (llm.calls, sum(waits), turn.is_locked) == (0, 1, False)
 
-    turn = FileLock(tmp_path / "turn")
-    monkeypatch.setattr(local, "_turn", lambda: turn)
+    # It waits only once more: a second wait would leave it with a stale list of what is missing.
     recommend(llm, answers.probes().assign(system="New."), k=2)
-    assert llm.calls == 3
-    assert turn.is_locked
+    assert (llm.calls, sum(waits), turn.is_locked) == (3, 2, True)
