@@ -1,10 +1,11 @@
 """The retriever that proposes candidates in `rank` mode: EASE (Steck, 2019). It sees no cue."""
 
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import linalg, sparse
 
 from fairnb.datasets import Dataset, Split
 from fairnb.messages import InputError, notice
@@ -37,8 +38,7 @@ def _best(data: Dataset, parts: Split, users: Iterable[str], count: int) -> Iter
         everyone.get_indexer(pd.Index(used["user"])),
         labels.get_indexer(pd.Index(used["label"])),
     )
-    matrix = sparse.csr_array((np.ones(len(used)), cells), shape=(len(everyone), len(labels)))
-    weights = _ease(matrix)
+    matrix, weights = _ease(np.array(cells, np.int32).tobytes(), (len(everyone), len(labels)))
 
     items = data.items.drop_duplicates("label").set_index("label").loc[labels]
     # A song's title says little without its artist.
@@ -67,9 +67,14 @@ def _drawn(data: Dataset, users: Iterable[str], count: int) -> Iterator[tuple]:
         yield user, drawn, drawn
 
 
-def _ease(matrix: sparse.csr_array) -> np.ndarray:
-    """The ridge regression of each item on all the others, in closed form."""
+@lru_cache(maxsize=1)  # a chapter prepares several studies from one split
+def _ease(cells: bytes, shape: tuple[int, int]) -> tuple[Any, np.ndarray]:
+    """Who chose what, and the ridge regression of each item on all the others, in closed form."""
+    from scipy import linalg, sparse
+
+    users, items = np.frombuffer(cells, np.int32).reshape(2, -1)
+    matrix = sparse.csr_array((np.ones(len(users)), (users, items)), shape=shape)
     inverse = linalg.inv((matrix.T @ matrix).toarray() + PENALTY * np.eye(matrix.shape[1]))
     weights = -inverse / np.diag(inverse)
     np.fill_diagonal(weights, 0)
-    return weights
+    return matrix, weights
