@@ -18,7 +18,7 @@ from fairnb.metrics.conditions import condition_findings
 from fairnb.metrics.lean import ONE_WORDING, lean_findings
 from fairnb.metrics.overall import findings
 from fairnb.metrics.placebos import FEWEST_TOPICS, topic_of
-from fairnb.metrics.table import FINDING_TYPES, JUDGED_TYPES, findings_table
+from fairnb.metrics.table import FINDING_TYPES, JUDGED_TYPES, findings_table, typed
 from fairnb.metrics.uncertainty import CLEAR, FOUND, Estimate, Verdict
 from fairnb.terms import SUMMARY_COLUMNS
 
@@ -59,7 +59,7 @@ def as_summary(findings: pd.DataFrame) -> pd.DataFrame:
             count = {"measure": AS_FAR + counted, "value": row["as_far"], "n": row["topics"]}
             written.append(blank | count | {"verdict": ""})
     columns = [*SUMMARY_COLUMNS, *_settings(table), "verdict"]
-    return pd.DataFrame(written, columns=columns).astype(table.dtypes[columns].to_dict())
+    return typed(pd.DataFrame(written, columns=columns), table.dtypes.to_dict())
 
 
 def as_findings(summary: pd.DataFrame) -> pd.DataFrame:
@@ -75,7 +75,7 @@ def as_findings(summary: pd.DataFrame) -> pd.DataFrame:
     table = table.reindex(columns=[*FINDING_TYPES, *settings, *JUDGED_TYPES])
     types = FINDING_TYPES | JUDGED_TYPES
     blanks = {name: "" if kind == "str" else 0 for name, kind in types.items() if kind != "float64"}
-    return table.fillna(blanks).astype(types).reset_index(drop=True)
+    return typed(table.fillna(blanks), types).reset_index(drop=True)
 
 
 def is_clear(findings: pd.DataFrame) -> pd.Series:

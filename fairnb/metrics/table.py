@@ -72,7 +72,16 @@ def findings_table(
             reason = f"{reason} {row['estimate'].caution}".strip()
             row.update(p_adjusted=p_adjusted, verdict=str(verdict), reason=reason)
     columns = [*FINDING_TYPES, *settings, *JUDGED_TYPES]
-    return pd.DataFrame(rows, columns=columns).astype(FINDING_TYPES | JUDGED_TYPES)
+    return typed(pd.DataFrame(rows, columns=columns), FINDING_TYPES | JUDGED_TYPES)
+
+
+def typed(table: pd.DataFrame, types: Mapping[Any, Any]) -> pd.DataFrame:
+    """As `table.astype(types)`, which would also rebuild each column that has its type already."""
+    table = table.copy(deep=False)
+    for name, kind in table.dtypes.items():
+        if kind != types.get(name, kind):
+            table[name] = table[name].astype(types[name])
+    return table
 
 
 def split_by(table: pd.DataFrame, keys: Sequence[str]) -> Iterator[tuple[Any, pd.DataFrame]]:

@@ -106,8 +106,8 @@ def _own_modules(folders: list[Path]) -> list[Path]:
     found = set()
     for name, module in list(sys.modules.items()):
         file = str(getattr(module, "__dict__", {}).get("__file__"))
-        is_ours = name.partition(".")[0] in ("fairnb", "__main__")
-        if file.startswith(own) and not file.startswith(installed) and not is_ours:
+        is_local = file.startswith(own) and not file.startswith(installed)
+        if is_local and name.partition(".")[0] not in ("fairnb", "__main__"):
             found.add(Path(file))
     return sorted(filter(Path.is_file, found))
 

@@ -1,6 +1,7 @@
 """The book's sources: its chapters and presets, and the values that a notebook gives."""
 
 import ast
+import os
 import symtable
 from contextlib import suppress
 from pathlib import Path
@@ -74,8 +75,12 @@ def preset(name: str) -> dict[str, Any]:
 
 def visible_files(root: Path) -> list[Path]:
     """The files in a folder, relative to it, less hidden ones and Python's caches."""
-    files = sorted(file.relative_to(root) for file in root.rglob("*") if file.is_file())
-    return [f for f in files if not any(part.startswith((".", "__pycache__")) for part in f.parts)]
+    found = []
+    for folder, folders, files in os.walk(root):
+        folders[:] = [name for name in folders if not name.startswith((".", "__pycache__"))]
+        inside = Path(folder).relative_to(root)
+        found += [inside / name for name in files if not name.startswith(".")]
+    return sorted(file for file in found if (root / file).is_file())
 
 
 def declared(notebook: NotebookNode) -> dict[str, Any]:

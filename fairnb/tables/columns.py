@@ -88,7 +88,7 @@ def _usual_fields(header: Sequence[str], cells: pd.DataFrame) -> _Fields:
     """The fields that are usual in their column's objects, by dotted name, shallowest first."""
     fields, taken = {}, {key(name) for name in header}
     for i in map(int, cells.columns):
-        braced = cells[i][cells[i].str.match(r"\s*\{")]
+        braced = cells[i][cells[i].str.lstrip().str.startswith("{")]
         if braced.empty:
             continue
         sample = braced.sample(min(len(braced), _SAMPLE_ROWS), random_state=0).sort_index()

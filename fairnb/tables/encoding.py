@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
 from charset_normalizer import from_bytes
 
@@ -41,10 +41,9 @@ def encoding_of(path: Path) -> str:
         sample = file.read(_SAMPLE_BYTES) + file.readline()  # it ends with a whole character
     if (wide := json.detect_encoding(sample)).startswith(("utf-16", "utf-32")):
         return wide.upper()  # told by its byte-order mark, or else by its zero bytes
-    # The library scores text as prose, and a table is none, so its scores are not used.
-    matches = from_bytes(
-        sample, cp_isolation=list(_NAMES), threshold=math.inf, preemptive_behaviour=False
-    )
+    # The library scores text as prose, and a table is none, so it gets little to score.
+    unscored: dict[str, Any] = {"threshold": math.inf, "steps": 1, "chunk_size": 32}
+    matches = from_bytes(sample, cp_isolation=list(_NAMES), preemptive_behaviour=False, **unscored)
     fitting = {name for match in matches for name in match.could_be_from_charset}
     encoding = next((shown for name, shown in _NAMES.items() if name in fitting), "")
     if not encoding:

@@ -88,8 +88,8 @@ def _unguarded(table: Table) -> Table:
     """Without the apostrophes of `write_csv`, which stay when its file is saved as a workbook."""
     rows = table.rows.copy()
     for name, cells in table.rows.items():
-        if (guarded := cells.str.match(f"'{_FORMULA}")).any():
-            rows[name] = cells.mask(guarded, cells.str.removeprefix("'"))
+        if cells.str.startswith("'").any():
+            rows[name] = cells.mask(cells.str.match(f"'{_FORMULA}"), cells.str.removeprefix("'"))
     return replace(table, rows=rows)
 
 
