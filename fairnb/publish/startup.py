@@ -3,7 +3,7 @@
 import gc
 import sys
 
-GC_THRESHOLD = 100_000  # or the million objects of torch and pandas are searched again and again
+GC_THRESHOLD = 1_000_000  # or the objects of torch and pandas are searched while they load
 # jsonschema imports this if JupyterLab has installed it, and it compiles grammars for over a
 # second. It checks the "iri" format, which neither notebooks nor Vega-Lite use.
 UNUSED = "rfc3987_syntax"

@@ -60,7 +60,7 @@ def test_a_run_uses_this_interpreter_and_the_callers_folder_and_spares_other_fil
 def test_a_kernel_starts_with_quick_imports_and_still_checks_charts_and_notebooks(monkeypatch):
     monkeypatch.delenv("PYTHONPATH")  # or the tests' sitecustomize.py would do it for the kernel
     code = """import gc, sys, jsonschema
-assert gc.get_threshold()[0] == 100_000 and sys.modules["rfc3987_syntax"] is None
+assert gc.get_threshold()[0] == 1_000_000 and sys.modules["rfc3987_syntax"] is None
 jsonschema.validate(1, {"type": "string"})"""
     notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(code)])
     kernel.execute(notebook, {})
