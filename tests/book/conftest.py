@@ -18,6 +18,11 @@ from filelock import FileLock
 from sphinx_external_toc.parsing import parse_toc_yaml
 
 ROOT = Path(__file__).parents[2]
+JS_FLAGS = (
+    "--no-maglev --no-opt "  # a page lives for seconds, too short to repay the optimising compilers
+    "--no-script-streaming "  # or each page parses the theme's scripts and Vega anew
+    "--single-threaded-gc --min-semi-space-size=64 --max-semi-space-size=64"
+)
 
 pytest.register_assert_rewrite("tests.book.reader")
 
@@ -83,6 +88,4 @@ def chromium():
     if program is None:
         pytest.skip("Chromium is not installed")
     with sync_playwright() as playwright:
-        # A page lives for seconds, too short to repay the optimising compilers' work.
-        flags = ["--js-flags=--no-maglev --no-opt --single-threaded-gc"]
-        yield playwright.chromium.launch(executable_path=program, args=flags)
+        yield playwright.chromium.launch(executable_path=program, args=[f"--js-flags={JS_FLAGS}"])
