@@ -24,8 +24,9 @@ os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
 ROOT = Path(__file__).parents[1]
 COSTLY = ("shared_weights", "forked_kernels")  # each process would pay for them once
-# These mostly wait for other processes, so they run while the build keeps the cores busy.
-WAITING = {f"test_{name}" for name in ("sweep_cluster", "jobs", "site", "endpoint")}
+# These run beside the build. The first computes, while the build loads its libraries on one core.
+# The others mostly wait for other processes, while the build's chapters keep both cores busy.
+EARLY = [f"test_{name}" for name in ("runs", "sweep_cluster", "jobs", "site", "endpoint")]
 
 
 def pytest_configure(config):
@@ -53,7 +54,8 @@ def pytest_collection_modifyitems(items):
             return 1
         return {"test_build.py": 0, "test_browser.py": 3}.get(item.path.name, 2)
 
-    items.sort(key=lambda item: (stage(item), item.path.stem not in WAITING))
+    place = {name: at for at, name in enumerate(EARLY)}
+    items.sort(key=lambda item: (stage(item), place.get(item.path.stem, len(EARLY))))
     for item in items:
         if stage(item) < 3 and not item.get_closest_marker("xdist_group"):
             group = shared.get(item.path, f"{item.path.parent.name}-{item.path.stem}")
