@@ -5,6 +5,7 @@ import re
 
 import nbformat
 import pytest
+from bs4 import BeautifulSoup
 from playwright.sync_api import expect
 
 from fairnb.page import vega
@@ -183,10 +184,10 @@ def test_any_run_has_leans_and_refusals_and_offers_only_what_was_run(chromium, s
         ("endpoint", "book/guide/endpoints.html", "article"),
     ],
 )
-def test_the_search_quotes_the_opening_of_the_section(chromium, served, words, expected, section):
-    with visit(chromium, f"{served}/{expected}", served) as page:
-        opening = page.locator(f"{section} p:not(tr p)").first.inner_text()
-        page.goto(f"{served}/search.html?q={words}")
+def test_the_search_quotes_a_sections_opening(chromium, build, served, words, expected, section):
+    source = BeautifulSoup((build / "html" / expected).read_text(encoding="utf-8"), "html.parser")
+    opening = source.select_one(f"{section} p:not(tr p)").get_text()
+    with visit(chromium, f"{served}/search.html?q={words}", served, folds_open=False) as page:
         page.wait_for_selector(".search-summary:has-text('Search finished')")
         page.wait_for_selector("#search-results li:not(:has(p, span))", state="detached")
         hit = page.locator("#search-results li", has=page.locator(f"a[href^='{expected}']")).first
